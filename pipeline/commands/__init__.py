@@ -1,0 +1,36 @@
+"""The command line: a module a command. Each imports its heavy libraries when it runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from spreadlab.tasks.errors import InputError
+
+_COMMANDS = ("run", "init", "status", "report", "locate", "rank", "place", "describe")
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        return import_module(f"{__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _BadInput(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="spreadlab")
+def main() -> None:
+    """Locate the source of a spread, and benchmark influence rankings."""

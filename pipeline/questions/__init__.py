@@ -1,0 +1,1 @@
+"""Answers about one network, computed in this process: no cluster, no store."""

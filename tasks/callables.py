@@ -1,0 +1,70 @@
+"""Calling a user's function with what it names, and checking what it returns."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.network import Network
+
+
+def call(function: Callable[..., Any], **offered: Any) -> Any:
+    """Call `function` with those of the offered keywords that it names.
+
+    >>> call(lambda times: max(times), times=[1, 2], beta=0.5)
+    2
+    """
+    parameters = inspect.signature(function).parameters
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return function(**offered)
+    return function(**{name: value for name, value in offered.items() if name in parameters})
+
+
+def node_values(network: Network, values: Any, what: str, *, partial: bool = False) -> np.ndarray:
+    """One float a node, from a sequence in node order or a dict or Series by label.
+
+    With `partial`, nodes that a dict or Series leaves out get NaN; without, they are an error.
+    """
+    if isinstance(values, Mapping) or hasattr(values, "items"):
+        return _by_label(network, list(values.items()), what, partial)
+    floats = _floats(values, what)
+    if floats.shape != (network.n_nodes,):
+        raise InputError(
+            f"{what} must give one number for each of the {network.n_nodes:,} nodes, "
+            f"but gave {type(values).__name__} of shape {floats.shape}"
+        )
+    return floats
+
+
+def _by_label(
+    network: Network, items: list[tuple[Any, Any]], what: str, partial: bool
+) -> np.ndarray:
+    labels = [label for label, _ in items]
+    numbers = network.numbers_of(labels)
+    if (numbers < 0).any():
+        strangers = [label for label, number in zip(labels, numbers, strict=True) if number < 0]
+        raise InputError(f"{what} names nodes that are not in the network: {listed(strangers)}")
+    counts = np.bincount(numbers, minlength=network.n_nodes)
+    if (counts > 1).any():
+        raise InputError(f"{what} names nodes twice: {listed(network.labels[counts > 1].tolist())}")
+    if not partial and not counts.all():
+        missing = network.labels[counts == 0].tolist()
+        raise InputError(f"{what} is missing {len(missing):,} of the nodes: {listed(missing)}")
+    floats = np.full(network.n_nodes, np.nan)
+    floats[numbers] = _floats([value for _, value in items], what)
+    return floats
+
+
+def _floats(values: Any, what: str) -> np.ndarray:
+    try:
+        return np.array(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must give numbers: {error}") from error
+
+
+def listed(labels: list[Any], most: int = 5) -> str:
+    """The first few labels, for a message."""
+    more = f" and {len(labels) - most:,} more" if len(labels) > most else ""
+    return ", ".join(map(repr, labels[:most])) + more

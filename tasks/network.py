@@ -1,0 +1,264 @@
+"""The graph that every stage works on: simple, undirected, unweighted and read-only."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from spreadlab.tasks.compiled import kernel
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from scipy.sparse import csr_array
+
+
+class Arcs(NamedTuple):
+    """Links as they were given, by node number, with any repeats and self-loops."""
+
+    tails: np.ndarray
+    heads: np.ndarray
+    weights: np.ndarray | None = None
+    directed: bool = True
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """Nodes are numbered 0 to N − 1; those next to `i` are `indices[indptr[i]:indptr[i + 1]]`.
+
+    Attributes:
+        indptr: int64, N + 1 offsets.
+        indices: int32, each link twice, ascending within a node.
+        labels: what the user calls each node: int64, or objects.
+        given: the links before they were simplified, where they came from a user or as arcs.
+        mean_degrees: gives each node's mean degree under the model that drew this graph.
+        positions: (N, 2) coordinates, where the model is spatial.
+    """
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    labels: np.ndarray
+    given: Arcs | nx.Graph | None = None
+    mean_degrees: Callable[[], np.ndarray] | None = None
+    positions: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        for array in (self.indptr, self.indices, self.labels):
+            _read_only(array)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Leaves cached properties behind, and makes the arrays read-only again on arrival.
+        return Network, tuple(getattr(self, field.name) for field in fields(self))
+
+    def __repr__(self) -> str:
+        return f"<Network of {self.n_nodes:,} nodes and {self.n_edges:,} links>"
+
+    @classmethod
+    def from_edges(
+        cls, nodes: int | np.ndarray, tails: np.ndarray, heads: np.ndarray, **extras: Any
+    ) -> Network:
+        """From a count of nodes or their labels, and links by node number.
+
+        Direction, repeats and self-loops are dropped.
+
+        >>> Network.from_edges(3, np.array([0, 1, 2, 2]), np.array([1, 0, 2, 1]))
+        <Network of 3 nodes and 2 links>
+        """
+        labels = nodes if isinstance(nodes, np.ndarray) else np.arange(nodes)
+        ends = [np.array(end, np.int32) for end in (tails, heads)]
+        if ends[0].shape != ends[1].shape or ends[0].ndim != 1:
+            raise ValueError("tails and heads must be flat and of one length")
+        if any(end.size and (end.min() < 0 or end.max() >= len(labels)) for end in ends):
+            raise ValueError(f"links must join node numbers from 0 to {len(labels) - 1}")
+        return cls(*_neighbor_lists(len(labels), *ends), labels, **extras)
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.labels)
+
+    @property
+    def n_edges(self) -> int:
+        return len(self.indices) // 2
+
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        return _read_only(np.diff(self.indptr))
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """(E, 2) node numbers, the lower first, in ascending order."""
+        tails = np.repeat(np.arange(self.n_nodes, dtype=np.int32), self.degrees)
+        upward = tails < self.indices
+        return _read_only(np.column_stack([tails[upward], self.indices[upward]]))
+
+    @cached_property
+    def components(self) -> np.ndarray:
+        """Each node's component, numbered in order of their lowest nodes."""
+        return _read_only(_label_components(self.indptr, self.indices))
+
+    @cached_property
+    def largest_component(self) -> np.ndarray:
+        """The nodes of the largest component; of equals, the one with the lowest node."""
+        largest = np.bincount(self.components).argmax()
+        return _read_only(np.flatnonzero(self.components == largest))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the links by node number."""
+        digest = hashlib.sha256(self.indptr.astype("<i8").tobytes())
+        digest.update(self.indices.astype("<i4").tobytes())
+        return digest.hexdigest()[:16]
+
+    def neighbors(self, node: int) -> np.ndarray:
+        return self.indices[self.indptr[node] : self.indptr[node + 1]]
+
+    def numbers_of(self, labels: Iterable[Any]) -> np.ndarray:
+        """The number of each label, or −1. The text "7" finds the node 7, and 7 the node "7"."""
+        exact = self._numbers
+        return np.array(
+            [exact[label] if label in exact else self._by_text(label) for label in labels], np.int64
+        )
+
+    def _by_text(self, label: Any) -> int:
+        return self._numbers_by_text.get(str(label), -1)
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        return dict(zip(self.labels.tolist(), range(self.n_nodes), strict=True))
+
+    @cached_property
+    def _numbers_by_text(self) -> dict[str, int]:
+        return dict(zip(map(str, self.labels.tolist()), range(self.n_nodes), strict=True))
+
+    def with_edges(self, edges: np.ndarray) -> Network:
+        """The same nodes with other links, given as (E, 2) node numbers."""
+        tails, heads = np.asarray(edges).reshape(-1, 2).T
+        return Network.from_edges(self.labels, tails, heads)
+
+    def subgraph(self, nodes: np.ndarray) -> Network:
+        """The links among the given ascending nodes, renumbered in that order."""
+        if len(nodes) == self.n_nodes:
+            return self
+        renumbered = np.full(self.n_nodes, -1, np.int32)
+        renumbered[nodes] = np.arange(len(nodes))
+        lists = _kept_neighbor_lists(self.indptr, self.indices, renumbered)
+        return Network(*lists, self.labels[nodes])
+
+    def to_scipy(self) -> csr_array:
+        """The adjacency matrix, by node number."""
+        from scipy.sparse import csr_array
+
+        lists = (np.ones(len(self.indices)), self.indices.copy(), self.indptr.astype(np.int32))
+        return csr_array(lists, shape=(self.n_nodes, self.n_nodes))
+
+    def to_networkx(self) -> nx.Graph:
+        """This simple graph, by label, with the nodes in number order."""
+        import networkx as nx
+
+        graph = nx.Graph()
+        graph.add_nodes_from(self.labels.tolist())
+        graph.add_edges_from(self.labels[self.edges].tolist())
+        return graph
+
+    def original(self) -> nx.Graph:
+        """The graph as the user gave it, with direction and weights. Repeats add up."""
+        import networkx as nx
+
+        if self.given is None:
+            return self.to_networkx()
+        if not isinstance(self.given, Arcs):
+            return self.given.copy()
+        tails, heads, weights, directed = self.given
+        graph = nx.DiGraph() if directed else nx.Graph()
+        graph.add_nodes_from(self.labels.tolist())
+        links = zip(self.labels[tails].tolist(), self.labels[heads].tolist(), strict=True)
+        if weights is None:
+            graph.add_edges_from(links)
+            return graph
+        for link, weight in zip(links, weights.tolist(), strict=True):
+            so_far = graph.get_edge_data(*link, default={"weight": 0})["weight"]
+            graph.add_edge(*link, weight=so_far + weight)
+        return graph
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
+
+
+@kernel
+def _neighbor_lists(n: int, tails: np.ndarray, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two counting sorts: bucket the arcs by head, then deal them out to their tails in order."""
+    start = np.zeros(n + 1, np.int64)
+    for link in range(len(tails)):
+        start[tails[link] + 1] += 1
+        start[heads[link] + 1] += 1
+    for node in range(n):
+        start[node + 1] += start[node]
+
+    unsorted, end = np.empty(start[n], np.int32), start.copy()
+    for link in range(len(tails)):
+        tail, head = tails[link], heads[link]
+        unsorted[end[tail]] = head
+        end[tail] += 1
+        unsorted[end[head]] = tail
+        end[head] += 1
+
+    ascending, end = np.empty(start[n], np.int32), start.copy()
+    for head in range(n):
+        for arc in range(start[head], start[head + 1]):
+            tail = unsorted[arc]
+            ascending[end[tail]] = head
+            end[tail] += 1
+
+    indptr, kept = np.zeros(n + 1, np.int64), 0
+    for node in range(n):
+        previous = -1
+        for arc in range(start[node], start[node + 1]):
+            neighbor = ascending[arc]
+            ascending[kept] = neighbor
+            kept += neighbor != previous and neighbor != node
+            previous = neighbor
+        indptr[node + 1] = kept
+    return indptr, ascending[:kept].copy()
+
+
+@kernel
+def _kept_neighbor_lists(
+    indptr: np.ndarray, indices: np.ndarray, renumbered: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Neighbour lists without the nodes whose new number is −1."""
+    kept_indptr, kept_indices = np.zeros(len(indptr), np.int64), np.empty(len(indices), np.int32)
+    nodes = arcs = 0
+    for node in range(len(renumbered)):
+        if renumbered[node] >= 0:
+            for arc in range(indptr[node], indptr[node + 1]):
+                kept_indices[arcs] = renumbered[indices[arc]]
+                arcs += kept_indices[arcs] >= 0
+            nodes += 1
+            kept_indptr[nodes] = arcs
+    return kept_indptr[: nodes + 1].copy(), kept_indices[:arcs].copy()
+
+
+@kernel
+def _label_components(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    """scipy's version costs more to import and call than a whole localization."""
+    n = len(indptr) - 1
+    component, stack, count = np.full(n, -1, np.int32), np.empty(n, np.int32), 0
+    for root in range(n):
+        if component[root] >= 0:
+            continue
+        component[root], stack[0], height = count, root, 1
+        while height:
+            height -= 1
+            node = stack[height]
+            for arc in range(indptr[node], indptr[node + 1]):
+                if component[indices[arc]] < 0:
+                    component[indices[arc]], stack[height] = count, indices[arc]
+                    height += 1
+        count += 1
+    return component

@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Seeded and quick; no deadline, since a kernel's first call compiles it.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=30,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the minutes-long checks")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip(reason="runs with --slow"))
+
+
+@pytest.fixture
+def real_networks():
+    """The folder that holds the published networks."""
+    if not os.environ.get("SPREADLAB_DATA"):
+        pytest.skip("SPREADLAB_DATA is not set")
+    return Path(os.environ["SPREADLAB_DATA"])
