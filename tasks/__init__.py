@@ -4,5 +4,5 @@ A localization trial is five stages, a module each: `build`, `propagate`, `pertu
 `score`. The second paper is in `rankings` and `competition`. Nothing here knows about Dask.
 """
 
-# Raise this with any change that alters a result: stores and workers of another version are refused.
+# Raise with any change that alters a result: stores and workers of another version are refused.
 RESULTS_VERSION = 1
