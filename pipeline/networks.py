@@ -1,0 +1,158 @@
+"""From a user's network argument to a graph, or to a model that draws one for each seed."""
+
+import hashlib
+import inspect
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spreadlab.choices import Choice, checked, choose, path_in
+from spreadlab.own_functions import names_a_function
+from spreadlab.tasks.build import MODELS
+from spreadlab.tasks.callables import call
+from spreadlab.tasks.convert import to_network
+from spreadlab.tasks.datasets import DATASETS, load
+from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.tasks.files import read_network
+from spreadlab.tasks.network import Arcs, Network
+from spreadlab.tasks.streams import stream
+
+
+@dataclass(frozen=True)
+class FixedNetwork:
+    """The same graph for every seed."""
+
+    label: str
+    network: Network
+    catalogue_name: str | None = None
+
+    def draw(self, seed: int) -> Network:
+        return self.network
+
+    def stream_key(self, network: Network) -> str:
+        return network.fingerprint
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {"fingerprint": _content_digest(self.network)}
+
+
+@dataclass(frozen=True)
+class NetworkModel:
+    """A new graph for each seed."""
+
+    model: Choice
+
+    @property
+    def label(self) -> str:
+        return self.model.label
+
+    @property
+    def catalogue_name(self) -> str | None:
+        return self.model.builtin
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        if self.model.builtin:
+            return self.model.identity
+        # A generator often closes over a graph or reads a file, which its source does not show.
+        return self.model.identity | {"fingerprint": _content_digest(self.draw(0))}
+
+    def draw(self, seed: int) -> Network:
+        function = self.model.function
+        if self.model.builtin:
+            return function(stream("graph", self._parameters, seed))
+        parameters = inspect.signature(function).parameters
+        if "seed" in parameters or "rng" in parameters:
+            return to_network(call(function, seed=seed, rng=stream("own graph", seed)))
+        return to_network(function(seed))
+
+    def stream_key(self, network: Network) -> str:
+        """What the other draws on one of its graphs are keyed on."""
+        return self._parameters if self.model.builtin else network.fingerprint
+
+    @property
+    def _parameters(self) -> str:
+        return json.dumps(self.model.identity, sort_keys=True)
+
+
+NetworkSource = FixedNetwork | NetworkModel
+
+
+def as_network(argument: Any, *, seed: int = 0, **reading: Any) -> Network:
+    """One graph, from any form of network argument. `reading` goes to `read_network`."""
+    reading = {option: value for option, value in reading.items() if value is not None}
+    if reading and isinstance(argument, str | os.PathLike):
+        argument = {"path": argument, **reading}
+    return network_source(argument).draw(seed)
+
+
+def network_source(argument: Any, folder: Path = Path()) -> NetworkSource:
+    """Resolve a catalogue name, path, graph, callable, or a dict with settings for one of them."""
+    if isinstance(argument, Mapping):
+        if "path" in argument:
+            reading = {key: value for key, value in argument.items() if key != "path"}
+            options = dict.fromkeys(set(inspect.signature(read_network).parameters) - {"path"}, Any)
+            return _from_file(
+                path_in(folder, argument["path"]), checked("a file", reading, options)
+            )
+        if argument.get("name") in DATASETS:
+            settings = {key: value for key, value in argument.items() if key != "name"}
+            checked(f"network {argument['name']!r}", settings, {})
+            return network_source(argument["name"])
+        return _from_model(argument, argument.get("function"), folder)
+    if isinstance(argument, str):
+        if argument in DATASETS:
+            return FixedNetwork(argument, load(argument), argument)
+        if argument in MODELS or names_a_function(argument):
+            return _from_model(argument, None, folder)
+        if argument.replace("-", "_").isidentifier() and not path_in(folder, argument).exists():
+            error = unknown_name("network", argument, [*MODELS, *DATASETS])
+            raise InputError(f"{error}, or give the path of a file")
+    if isinstance(argument, str | os.PathLike):
+        return _from_file(path_in(folder, argument), {})
+    if callable(argument):
+        return _from_model(argument, argument, folder)
+    return FixedNetwork("network", to_network(argument))
+
+
+def _from_file(path: Path, reading: dict[str, Any]) -> FixedNetwork:
+    name = Path(path.name.removesuffix(".gz"))
+    # KONECT's files are called out.NAME.
+    label = name.suffix[1:] if name.stem == "out" and len(name.suffix) > 4 else name.stem
+    return FixedNetwork(label, read_network(path, **reading))
+
+
+def _from_model(argument: Any, function: Any, folder: Path) -> NetworkModel:
+    offers = ["seed", "rng"]
+    if callable(function):
+        parameters = list(inspect.signature(function).parameters)
+        # A generator of one argument gets the seed, whatever it calls it.
+        offers += parameters if len(parameters) == 1 else []
+    return NetworkModel(choose("network model", argument, MODELS, offers, folder))
+
+
+def _content_digest(network: Network) -> str:
+    """Covers labels, direction and weights, which a ranking can see, but not the order of rows."""
+    digest = hashlib.sha256(f"{network.fingerprint}{network.labels.tolist()}".encode())
+    given = network.given
+    if isinstance(given, Arcs):
+        ends = np.array([given.tails, given.heads], np.int64)
+        tails, heads = ends if given.directed else np.sort(ends, axis=0)
+        arcs = tails * network.n_nodes + heads
+        if given.weights is None:
+            digest.update(np.sort(arcs).tobytes())
+        else:
+            order = np.lexsort([given.weights, arcs])
+            digest.update(arcs[order].tobytes() + given.weights[order].astype(float).tobytes())
+    elif given is not None:
+        arrange = list if given.is_directed() else sorted
+        links = given.edges(data="weight")
+        rows = sorted(f"{arrange([str(u), str(v)])}{weight}" for u, v, weight in links)
+        digest.update("".join(rows).encode())
+    return digest.hexdigest()[:16]
