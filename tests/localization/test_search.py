@@ -1,0 +1,47 @@
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import graphs
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse.csgraph import shortest_path
+
+from spreadlab.tasks import search
+from spreadlab.tasks.convert import to_network
+
+
+def check_against_scipy(network, sources):
+    expected = shortest_path(network.to_scipy(), unweighted=True, indices=sources)
+    reached = np.isfinite(expected)
+    found = search.distances(network, sources)
+    assert np.array_equal(found, np.where(reached, expected, search.UNREACHED))
+    totals = search.totals(network, sources)
+    assert np.array_equal(totals.reached, reached.sum(axis=0))
+    assert np.array_equal(totals.distance, expected.sum(axis=0, where=reached))
+    assert np.array_equal(totals.farthest, expected.max(axis=0, where=reached, initial=0))
+
+
+@given(graphs(max_nodes=90), st.integers(1, 140), st.integers(0, 99))
+def test_any_sources_even_repeated(graph, count, seed):
+    sources = np.random.default_rng(seed).integers(len(graph), size=count)
+    check_against_scipy(to_network(graph), sources)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.path_graph(700),
+        nx.convert_node_labels_to_integers(nx.grid_2d_graph(20, 30)),
+        nx.star_graph(200),
+        nx.complete_graph(70),
+        nx.lollipop_graph(40, 300),
+        nx.empty_graph(1),
+    ],
+    ids=["path", "grid", "star", "complete", "lollipop", "one node"],
+)
+def test_every_node_as_a_source(graph):
+    check_against_scipy(to_network(graph), np.arange(len(graph)))
+
+
+def test_no_sources():
+    assert search.distances(to_network(nx.path_graph(3)), np.arange(0)).shape == (0, 3)
