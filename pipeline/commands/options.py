@@ -1,0 +1,60 @@
+"""Options that the commands on one network share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+# A command collects these in `**reading`, and hands them to `as_network`.
+reading_options = _together(
+    click.option(
+        "--columns",
+        metavar="A,B",
+        help="The columns of an edge list that hold a link's ends, by name or counted from 1.",
+    ),
+    click.option(
+        "--network-format",
+        "format",
+        metavar="NAME",
+        help="edgelist, adjlist, matrix, mtx, graphml, gexf, gml or pajek. [default: by content]",
+    ),
+    click.option(
+        "--labels",
+        metavar="NAME",
+        help="What names the nodes of a GraphML, GEXF, GML or Pajek file: id, or an attribute.",
+    ),
+)
+
+output_options = _together(
+    click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+        help="[default: by the suffix of --out, else table]",
+    ),
+    click.option(
+        "--out",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Write to this file, and not to standard output.",
+    ),
+)
+
+top_option = click.option(
+    "--top",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Keep the best N nodes; 0 keeps all. [default: 10 in a table, else all]",
+)
