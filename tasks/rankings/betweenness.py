@@ -1,0 +1,189 @@
+"""Betweenness: Topîrceanu's equation 7, as a share of the pairs of other nodes.
+
+This is Brandes's algorithm for a word of sources at once. Each node has a row with a lane for each
+source, and a link passes on all the lanes for which it lies on a shortest path in one go.
+"""
+
+from collections.abc import Iterable
+from math import frexp, ldexp
+
+import numpy as np
+
+from spreadlab.tasks.compiled import inlined, kernel
+from spreadlab.tasks.network import Network
+from spreadlab.tasks.rankings.folding import Folded, fold
+from spreadlab.tasks.rankings.split import Split
+from spreadlab.tasks.search import WORD, lowest_bit, search, unsigned_lists, without_lowest_bit
+from spreadlab.tasks.search import _count_bits as count_bits
+
+# Up to this many lanes are quicker one by one than as a whole row.
+_FEW_LANES = 6
+# Counts of paths up to this, and their reciprocals, keep their precision in a float64.
+_MOST_PATHS = 1e290
+
+
+def _parts(network: Network) -> list[range]:
+    return fold(network).source_ranges(4e7)
+
+
+def _core_dependencies(network: Network, part: range) -> np.ndarray:
+    """How many ordered pairs each core node lies between, of those that start at these sources."""
+    folded = fold(network)
+    core, sizes = folded.core, folded.core_sizes.astype(np.float64)
+    lists, rows, between = (
+        unsigned_lists(core),
+        np.empty((core.n_nodes, WORD)),
+        np.zeros(len(sizes)),
+    )
+    for start in part[::WORD]:
+        sources = np.arange(start, min(start + WORD, part.stop))
+        waves = search(core, sources)
+        if _count_paths(*lists, *waves, rows) <= _MOST_PATHS:
+            _add_dependencies(*lists, *waves, rows, sizes, sizes[sources], between)
+        else:
+            for source in sources:
+                _add_without_overflow(core.indptr, core.indices, source, sizes, between)
+    return between
+
+
+def _betweenness(network: Network, core_dependencies: Iterable[np.ndarray]) -> np.ndarray:
+    folded, n = fold(network), network.n_nodes
+    between = _pairs_through_trees(folded)
+    between[folded.core.labels] += sum(core_dependencies)
+    return between / max((n - 1) * (n - 2), 1)
+
+
+BETWEENNESS = Split("betweenness", _parts, _core_dependencies, _betweenness)
+
+
+def _pairs_through_trees(folded: Folded) -> np.ndarray:
+    """Ordered pairs with their ends on different sides of a node: its children's, and the rest."""
+    sizes, others = folded.sizes, folded.component_sizes - 1
+    same_side = (folded.component_sizes - sizes) ** 2
+    np.add.at(same_side, folded.parents, sizes[folded.children] ** 2)
+    return (others**2 - same_side).astype(np.float64)
+
+
+@kernel
+def _count_paths(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    nodes: np.ndarray,
+    words: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+) -> float:
+    """Outwards: fill the rows with σ, the number of shortest paths. Returns the largest."""
+    nearer, sums, most = np.zeros(len(rows), np.uint64), np.zeros(rows.shape[1]), 1.0
+    for source in range(starts[1]):
+        rows[nodes[source], source] = 1
+    for distance in range(1, len(starts) - 1):
+        _flip(nearer, nodes, words, starts, distance - 1)
+        for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
+            node, word = nodes[i], words[i]
+            _sum_neighbors(indptr, indices, node, word, nearer, rows, sums)
+            while word:
+                lane, word = lowest_bit(word), without_lowest_bit(word)
+                most = max(most, sums[lane])
+                rows[node, lane], sums[lane] = sums[lane], 0
+        _flip(nearer, nodes, words, starts, distance - 1)
+    return most
+
+
+@kernel
+def _add_dependencies(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    nodes: np.ndarray,
+    words: np.ndarray,
+    starts: np.ndarray,
+    rows: np.ndarray,
+    sizes: np.ndarray,
+    source_sizes: np.ndarray,
+    between: np.ndarray,
+) -> None:
+    """Inwards: δ is σ times the sum of (size + δ) / σ over the further neighbours.
+
+    That quotient takes σ's place in the row as soon as σ has been used.
+    """
+    further, sums = np.zeros(len(rows), np.uint64), np.zeros(rows.shape[1])
+    last = len(starts) - 2
+    for distance in range(last, 0, -1):
+        for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
+            node, word, size, total = nodes[i], words[i], sizes[nodes[i]], 0.0
+            _sum_neighbors(indptr, indices, node, word, further, rows, sums)
+            while word:
+                lane, word = lowest_bit(word), without_lowest_bit(word)
+                paths = rows[node, lane]
+                total += source_sizes[lane] * paths * sums[lane]
+                rows[node, lane], sums[lane] = size / paths + sums[lane], 0
+            between[node] += total
+        if distance < last:
+            _flip(further, nodes, words, starts, distance + 1)
+        _flip(further, nodes, words, starts, distance)
+
+
+@inlined
+def _flip(
+    wave: np.ndarray, nodes: np.ndarray, words: np.ndarray, starts: np.ndarray, distance: int
+) -> None:
+    """Enter the words of one distance in a table by node, or take them out again."""
+    for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
+        wave[nodes[i]] ^= words[i]
+
+
+@inlined
+def _sum_neighbors(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    node: np.uint32,
+    word: np.uint64,
+    wave: np.ndarray,
+    rows: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """In each lane of `word`, add up the rows of the neighbours that are in the wave."""
+    for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+        neighbor = indices[arc]
+        lanes = word & wave[neighbor]
+        if count_bits(lanes) > _FEW_LANES:
+            for lane in range(np.uint64(len(sums))):
+                sums[lane] += rows[neighbor, lane] if lanes >> lane & np.uint64(1) else 0.0
+        else:
+            while lanes:
+                sums[lowest_bit(lanes)] += rows[neighbor, lowest_bit(lanes)]
+                lanes = without_lowest_bit(lanes)
+
+
+@kernel
+def _add_without_overflow(
+    indptr: np.ndarray, indices: np.ndarray, source: int, sizes: np.ndarray, between: np.ndarray
+) -> None:
+    """One source, with σ held as fraction × 2^exponent: it passes 1e308 on a 520 × 520 grid."""
+    n = len(sizes)
+    distance, queue = np.full(n, -1, np.int32), np.empty(n, np.int32)
+    fraction, exponent, dependency = np.zeros(n), np.zeros(n, np.int32), np.zeros(n)
+    queue[0], distance[source], fraction[source], front, end = source, 0, 1.0, 0, 1
+    while front < end:
+        node = queue[front]
+        front += 1
+        fraction[node], carry = frexp(fraction[node])
+        exponent[node] += carry
+        for arc in range(indptr[node], indptr[node + 1]):
+            onward = indices[arc]
+            if distance[onward] < 0:
+                distance[onward], queue[end] = distance[node] + 1, onward
+                end += 1
+            if distance[onward] > distance[node]:
+                common = max(exponent[node], exponent[onward])
+                fraction[onward] = ldexp(fraction[onward], exponent[onward] - common)
+                fraction[onward] += ldexp(fraction[node], exponent[node] - common)
+                exponent[onward] = common
+    for place in range(end - 1, 0, -1):
+        node = queue[place]
+        for arc in range(indptr[node], indptr[node + 1]):
+            onward = indices[arc]
+            if distance[onward] > distance[node]:
+                share = ldexp(fraction[node] / fraction[onward], exponent[node] - exponent[onward])
+                dependency[node] += share * (sizes[onward] + dependency[onward])
+        between[node] += sizes[source] * dependency[node]

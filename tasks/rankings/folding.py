@@ -1,0 +1,115 @@
+"""Trees folded away, so that searches from every node need only run on what is left.
+
+Every path into a tree that hangs off the graph passes through the node it hangs from, so that node
+can stand for the whole tree. Real networks lose half of their nodes or more this way.
+"""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from spreadlab.tasks.compiled import kernel
+from spreadlab.tasks.network import Network
+from spreadlab.tasks.search import WORD
+
+
+class Folded(NamedTuple):
+    """A network as its 2-core and the trees around it.
+
+    Attributes:
+        core: the 2-core. Its labels are node numbers of the whole network, and its own numbering
+            keeps each `WORD` of nodes close together, so that their searches have much in common.
+        children: the nodes folded away, each before the node that it was folded into.
+        parents: for each of `children`, the node that it was folded into.
+        sizes: for every node, how many it stands for, itself included.
+        component_sizes: for every node, the size of its component.
+    """
+
+    core: Network
+    children: np.ndarray
+    parents: np.ndarray
+    sizes: np.ndarray
+    component_sizes: np.ndarray
+
+    @property
+    def core_sizes(self) -> np.ndarray:
+        return self.sizes[self.core.labels]
+
+    def source_ranges(self, work: float) -> list[range]:
+        """The core's nodes, cut into whole words of sources that take about `work` steps each."""
+        n = self.core.n_nodes
+        # Where the searches of a word share nothing, each visits each node on its own.
+        words = max(1, int(work / (1 + 2 * self.core.n_edges + WORD // 2 * n)))
+        starts = range(0, max(n, 1), words * WORD)
+        return [range(start, min(start + words * WORD, n)) for start in starts]
+
+
+_folded: WeakKeyDictionary[Network, Folded] = WeakKeyDictionary()
+
+
+def fold(network: Network) -> Folded:
+    """Computed once for a network, since every part of a split ranking starts from it."""
+    if network not in _folded:
+        degrees, sizes = network.degrees.copy(), np.ones(network.n_nodes, np.int64)
+        children, parents = _peel_leaves(network.indptr, network.indices, degrees, sizes)
+        core = _clustered(network, np.flatnonzero(degrees))
+        component_sizes = np.bincount(network.components)[network.components]
+        _folded[network] = Folded(core, children, parents, sizes, component_sizes)
+    return _folded[network]
+
+
+def _clustered(network: Network, nodes: np.ndarray) -> Network:
+    """The subgraph on `nodes`, numbered ball by ball, with the balls in breadth-first order."""
+    for size in (len(nodes), WORD):
+        waiting = np.zeros(network.n_nodes, np.bool_)
+        waiting[nodes] = True
+        nodes = _grow_balls(network.indptr, network.indices, nodes, waiting, size)
+    numbers = np.full(network.n_nodes, -1, np.int32)
+    numbers[nodes] = np.arange(len(nodes))
+    tails, heads = numbers[network.edges].T
+    inside = (tails >= 0) & (heads >= 0)
+    return Network.from_edges(nodes, tails[inside], heads[inside])
+
+
+@kernel
+def _peel_leaves(
+    indptr: np.ndarray, indices: np.ndarray, degrees: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fold leaves into their neighbours while there are any. Only the 2-core keeps a degree."""
+    children, parents, count = np.empty(len(sizes), np.int64), np.empty(len(sizes), np.int64), 0
+    for start in range(len(sizes)):
+        leaf = start
+        while degrees[leaf] == 1:
+            arc = indptr[leaf]
+            while degrees[indices[arc]] == 0:
+                arc += 1
+            parent = np.int64(indices[arc])
+            degrees[leaf] = 0
+            degrees[parent] -= 1
+            sizes[parent] += sizes[leaf]
+            children[count], parents[count] = leaf, parent
+            count += 1
+            leaf = parent
+    return children[:count], parents[:count]
+
+
+@kernel
+def _grow_balls(
+    indptr: np.ndarray, indices: np.ndarray, seeds: np.ndarray, waiting: np.ndarray, size: int
+) -> np.ndarray:
+    """List the waiting nodes breadth first, starting afresh at each multiple of `size`."""
+    listed, end = np.empty(len(seeds), np.int64), 0
+    for seed in seeds:
+        if not waiting[seed]:
+            continue
+        front, full = end, (end // size + 1) * size
+        listed[end], waiting[seed] = seed, False
+        end += 1
+        while front < end < full:
+            for arc in range(indptr[listed[front]], indptr[listed[front] + 1]):
+                if waiting[indices[arc]] and end < full:
+                    listed[end], waiting[indices[arc]] = indices[arc], False
+                    end += 1
+            front += 1
+    return listed
