@@ -1,7 +1,7 @@
 """Progress of a long computation, shown only where a person waits for it."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -23,7 +23,7 @@ def watched() -> Iterator[None]:
         _watched.reset(token)
 
 
-def steps(items: Collection[Item], what: str) -> Iterable[Item]:
+def steps(items: Iterable[Item], what: str) -> Iterable[Item]:
     """The items, with a bar on standard error once they have taken two seconds."""
     if not _watched.get():
         return items
