@@ -108,7 +108,7 @@ def without_lowest_bit(word: np.uint64) -> np.uint64:
 
 
 @inlined
-def _count_bits(word: np.uint64) -> int:
+def count_bits(word: np.uint64) -> int:
     """The compiler knows this loop, and makes one instruction of it."""
     count = 0
     while word:
@@ -239,7 +239,7 @@ def _add_to_totals(
 ) -> None:
     for distance in range(len(starts) - 1):
         for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
-            node, count = nodes[i], _count_bits(words[i])
+            node, count = nodes[i], count_bits(words[i])
             reached[node] += count
             total[node] += count * distance
             farthest[node] = max(farthest[node], distance)
