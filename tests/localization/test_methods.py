@@ -1,0 +1,208 @@
+import pickle
+from dataclasses import replace
+from fractions import Fraction
+
+import networkx as nx
+import numpy as np
+import plain_methods as plain
+import pytest
+from graphs import graphs
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+from spreadlab.tasks.convert import to_network
+from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.localize import METHODS, NEEDS, own_method
+from spreadlab.tasks.methods import network_map
+from spreadlab.tasks.methods.network_map import NetworkMap
+from spreadlab.tasks.observations import Delay, Observations
+from spreadlab.tasks.score import ranks
+
+BASELINES = ["lptva", "gmla", "pearson", "trbs"]
+seeds = st.integers(0, 2**16)
+
+
+def scores_of(name, graph, report, **settings):
+    return METHODS[name](NetworkMap(to_network(graph)), [report], **settings)[0]
+
+
+def random_report(graph, seed, beta=None, count=None):
+    """Whole times under `beta`; without it, real ones with a delay in some odd unit."""
+    rng = np.random.default_rng(seed)
+    observers = rng.permutation(len(graph))[: count or rng.integers(1, len(graph) + 1)]
+    if beta:
+        return Observations.of(observers, rng.integers(6, size=len(observers)), beta=beta)
+    unit = 10 ** rng.uniform(-6, 9)
+    delay = Delay(unit * rng.uniform(0.5, 2), unit**2 * rng.uniform(0.1, 2))
+    return Observations.of(observers, unit * rng.uniform(0, 6, len(observers)), delay=delay)
+
+
+def exact_report(graph, source, observers):
+    """What a spread with β = 1 gives."""
+    distance = nx.single_source_shortest_path_length(graph, source)
+    return Observations.of(observers, [distance[node] for node in observers], beta=1)
+
+
+def assert_matches_plain_form(name, graph, report, **settings):
+    expected = getattr(plain, name)(graph, report, **settings)
+    unit = report.delay.mean**2 if name == "trbs" else 1
+    assert_allclose(scores_of(name, graph, report, **settings), expected, 1e-10, 1e-10 * unit)
+
+
+@pytest.mark.parametrize("name", BASELINES)
+@given(graphs(), seeds, st.sampled_from([0.01, 0.5, 0.75, 0.95, None]))
+def test_scores_match_the_plain_form(name, graph, seed, beta):
+    assert_matches_plain_form(name, graph, random_report(graph, seed, beta))
+
+
+@given(graphs(min_nodes=10, connected=True), seeds, st.integers(2, 40))
+def test_gmla_takes_any_number_of_earliest_observers(graph, seed, K_f):
+    assert_matches_plain_form("gmla", graph, random_report(graph, seed, 0.5), K_f=K_f)
+
+
+@pytest.mark.parametrize("name", BASELINES)
+@pytest.mark.parametrize(
+    ("graph", "count"),
+    [
+        (nx.path_graph(300), 5),
+        (nx.star_graph(80), 12),
+        (nx.complete_graph(70), 8),
+        (nx.convert_node_labels_to_integers(nx.grid_2d_graph(9, 11)), 15),
+        (nx.gnm_random_graph(150, 200, seed=1), 20),
+        (nx.barabasi_albert_graph(40, 2, seed=1), 40),
+    ],
+    ids=["path", "star", "complete", "grid", "disconnected", "all observe"],
+)
+def test_other_shapes_match_the_plain_form(name, graph, count):
+    assert_matches_plain_form(name, graph, random_report(graph, 1, 0.75, count))
+
+
+def test_a_determinant_too_large_for_a_float():
+    # With every other node of a path observing, Λ/σ² has determinant 2 to the power K − 1.
+    observers = np.arange(0, 2501, 2)
+    report = Observations.of(observers, observers, delay=Delay(1, 1))
+    assert scores_of("lptva", nx.path_graph(2501), report)[0] == pytest.approx(-1250 * np.log(2))
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_the_source_is_found_on_a_long_path(name):
+    graph = nx.path_graph(1000)
+    scores = scores_of(name, graph, exact_report(graph, 703, np.arange(0, 1000, 10)))
+    assert np.flatnonzero(ranks(scores) == 1).tolist() == [703]
+
+
+@pytest.mark.parametrize("name", ["lptva", "pearson", "trbs"])
+@pytest.mark.parametrize("beta", [None, 0.75, 1])
+def test_suspects_beyond_the_last_observer_tie(name, beta):
+    report = random_report(nx.path_graph(20), 3, beta, count=6)
+    beyond = ranks(scores_of(name, nx.path_graph(1000), report))[report.observers[-1] :]
+    assert beyond.min() == beyond.max() <= 1000
+
+
+@pytest.mark.parametrize("name", ["lptva", "trbs"])
+def test_perfect_fits_tie_in_a_unit_that_floats_cannot_hold(name):
+    # Opposite nodes of a ring both explain these times exactly.
+    report = Observations.of([0, 7], [0.0, 0.1 * 3], delay=Delay(0.1, 0))
+    assert ranks(scores_of(name, nx.cycle_graph(14), report))[[2, 12]].tolist() == [2, 2]
+
+
+def exact_equation_6(graph, suspect, times, beta):
+    """In fractions, which keep the digits that rank the suspects when σ² is tiny."""
+    mean, variance = 1 / beta, (1 - beta) / beta**2
+    reference, *others = plain.paths_to_suspect(graph, suspect, times)
+    first_time, *other_times = map(Fraction, times.values())
+    links = [path ^ reference for path in others]
+    rows = [
+        [Fraction(len(own & other)) for other in links]
+        + [time - first_time - mean * (len(path) - len(reference))]
+        for own, path, time in zip(links, others, other_times, strict=True)
+    ]
+    score = Fraction(0)
+    for i, pivot in enumerate(rows):
+        score -= pivot[-1] ** 2 / pivot[i] / variance + Fraction(np.log(float(pivot[i])))
+        for row in rows[i + 1 :]:
+            row[:] = [a - b * row[i] / pivot[i] for a, b in zip(row, pivot, strict=True)]
+    return score
+
+
+@given(graphs(min_nodes=8, max_nodes=25, connected=True), seeds)
+def test_beta_of_one_ranks_by_the_limit(graph, seed):
+    report = random_report(graph, seed, 1, count=2 + seed % 4)
+    _, times = plain.cropped(graph, report)
+    beta = 1 - Fraction(1, 10**15)
+    near = [exact_equation_6(graph, suspect, times, beta) for suspect in sorted(graph)]
+    expected = [sum(other - own > -1e-9 for other in near) for own in near]
+    scores = scores_of("lptva", graph, report)
+    assert np.isfinite(scores).all()
+    assert ranks(scores).tolist() == expected
+
+
+@given(graphs(min_nodes=8, connected=True), seeds)
+def test_gmla_climbs_at_beta_of_one_as_just_below_it(graph, seed):
+    report = random_report(graph, seed, 1, count=6)
+    climbed = scores_of("gmla", graph, report, K_f=6)
+    visited = np.isfinite(climbed)
+    near = replace(report, beta=1 - 1e-5, delay=Delay.of_si(1 - 1e-5))
+    assert_array_equal(visited, np.isfinite(plain.gmla(graph, near, K_f=6)))
+    assert_array_equal(ranks(climbed[visited]), ranks(scores_of("lptva", graph, report)[visited]))
+
+
+@pytest.mark.parametrize("name", BASELINES)
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.gnm_random_graph(400, 500, seed=2),
+        nx.barabasi_albert_graph(400, 3, seed=2),
+        nx.random_labeled_tree(1500, seed=2),
+    ],
+    ids=["sparse", "hubs", "tree"],
+)
+def test_a_report_scores_the_same_bits_in_any_batch(name, graph, monkeypatch):
+    betas = [None, 0.3, 0.95, 1] * 5
+    reports = [random_report(graph, seed, beta) for seed, beta in enumerate(betas)]
+    reports.insert(3, random_report(graph, 0, 0.5, count=1))
+    network = to_network(graph)
+    alone = np.array([METHODS[name](NetworkMap(network), [report])[0] for report in reports])
+    assert METHODS[name](NetworkMap(network), reports).tobytes() == alone.tobytes()
+    monkeypatch.setattr(network_map, "_MOST_DISTANCES_KEPT", 0)
+    assert METHODS[name](NetworkMap(network), reports[::-2]).tobytes() == alone[::-2].tobytes()
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_needs_tell_the_truth(name):
+    graph, needs = nx.disjoint_union(nx.path_graph(9), nx.path_graph(3)), NEEDS[name]
+
+    def report(observers, beta=0.5):
+        return Observations.of(np.array(observers, int), np.arange(len(observers)), beta=beta)
+
+    enough = list(range(needs.fewest_observers))
+    assert np.isfinite(scores_of(name, graph, report(enough))).any()
+    assert (scores_of(name, graph, report(enough[:-1])) == -np.inf).all()
+    outside = scores_of(name, graph, report([9, 10, 11]))
+    assert (outside == -np.inf).all() == needs.largest_component
+    if needs.delay:
+        with pytest.raises(InputError, match="give beta or a delay"):
+            scores_of(name, graph, report(enough, beta=None))
+    else:
+        assert np.isfinite(scores_of(name, graph, report(enough, beta=None))).any()
+
+
+def guess(observers, rng):
+    return {int(node): rng.random() for node in observers}
+
+
+def test_an_own_method_pickles_and_draws_alike_in_any_batch():
+    graph = nx.path_graph(9)
+    reports = [random_report(graph, seed, 0.5, count=3) for seed in range(2)]
+    method, on_map = pickle.loads(pickle.dumps(own_method(guess))), NetworkMap(to_network(graph))
+    both = method(on_map, reports, np.random.default_rng(0))
+    assert_array_equal(both[1:], method(on_map, reports[1:], np.random.default_rng(0)))
+    assert_array_equal(np.flatnonzero(both[1] != -np.inf), reports[1].observers)
+
+
+def test_an_own_method_must_score_each_node():
+    graph = nx.path_graph(9)
+    method = own_method(lambda times: times)
+    with pytest.raises(InputError, match="one number for each of the 9 nodes"):
+        method(NetworkMap(to_network(graph)), [random_report(graph, 0, 0.5, count=3)], None)
