@@ -18,6 +18,7 @@ from spreadlab.tasks.methods.lptva import lptva
 from spreadlab.tasks.methods.network_map import NetworkMap
 from spreadlab.tasks.methods.pearson import pearson
 from spreadlab.tasks.methods.reports import FEWEST_OBSERVERS
+from spreadlab.tasks.methods.robust import robust
 from spreadlab.tasks.methods.trbs import trbs
 from spreadlab.tasks.observations import Observations
 
@@ -35,6 +36,7 @@ _BUILT_IN: dict[str, tuple[Callable[..., np.ndarray], Needs]] = {
     "gmla": (gmla, Needs(delay=True)),
     "pearson": (pearson, Needs()),
     "trbs": (trbs, Needs(delay=True)),
+    "robust": (robust, Needs(fewest_observers=1, largest_component=False)),
 }
 METHODS = {name: method for name, (method, _) in _BUILT_IN.items()}
 NEEDS = {name: needs for name, (_, needs) in _BUILT_IN.items()}
