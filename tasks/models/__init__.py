@@ -1,0 +1,1 @@
+"""Random network models, one family a file. `build.MODELS` lists them."""
