@@ -1,0 +1,112 @@
+"""A cluster on this machine, which listens on loopback only and admits only its own keys."""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from spreadlab.cluster.connection import ClusterError, Connection
+from spreadlab.cluster.tuning import LOOPBACK, WORKER_ENVIRONMENT
+
+_MOST_FAILED_STARTS = 3
+
+
+def allowed_cores() -> int:
+    """Within this process's CPU affinity and its cgroup's quota."""
+    from dask.system import cpu_count
+
+    return cpu_count()
+
+
+@contextmanager
+def local_cluster(cores: int, *, processes: bool) -> Iterator[Connection]:
+    """A thread of this process for each core, or a process for each."""
+    with ExitStack() as stack:
+        scratch = stack.enter_context(TemporaryDirectory(prefix="spreadlab-"))
+        # Started first, they import Dask while this process does.
+        pool = stack.enter_context(closing(_WorkerProcesses(cores if processes else 0)))
+
+        from distributed import Client, Security, SpecCluster
+
+        from spreadlab.cluster.scheduler import PrivateScheduler, quiet_logs
+        from spreadlab.cluster.worker import PrivateWorker
+
+        stack.enter_context(quiet_logs())
+        # Without keys, any other user of this machine could run code through the scheduler.
+        security = Security.temporary()
+        private = {"host": LOOPBACK, "protocol": "tls", "security": security}
+        worker = private | {"local_directory": scratch, "memory_limit": 0}
+        threads = {"cls": PrivateWorker, "options": worker | {"nthreads": cores}}
+        cluster = SpecCluster(
+            scheduler={"cls": PrivateScheduler, "options": private | {"scratch": scratch}},
+            workers={} if processes else {"threads": threads},
+            security=security,
+            shutdown_on_close=False,
+        )
+        stack.enter_context(cluster)
+        client = stack.enter_context(Client(cluster, set_as_default=False))
+        stack.callback(pool.close)
+        pool.join(cluster.scheduler_address, worker | {"nthreads": 1}, cluster.scheduler.joined)
+        yield Connection(client, cluster.scheduler.dashboard_link, pool.replace_dead)
+
+
+class _WorkerProcesses:
+    """Plain subprocesses, since those of `multiprocessing` would run the user's script again."""
+
+    def __init__(self, count: int) -> None:
+        self._processes = [_spawn() for _ in range(count)]
+        self._failed_starts = [0] * count
+
+    def join(self, address: str, options: dict[str, Any], joined: Collection[Any]) -> None:
+        """Send them to a scheduler, and wait until its `joined` has all their names."""
+        self._address, self._options, self._joined = address, options, joined
+        for process in self._processes:
+            self._instruct(process)
+        while not all(process.pid in joined for process in self._processes):
+            self.replace_dead()
+            time.sleep(0.02)
+
+    def replace_dead(self) -> None:
+        for place, process in enumerate(self._processes):
+            if process.poll() is None:
+                continue
+            _end(process)
+            failed = process.pid not in self._joined
+            self._failed_starts[place] = self._failed_starts[place] + 1 if failed else 0
+            if self._failed_starts[place] == _MOST_FAILED_STARTS:
+                raise ClusterError("worker processes end as they start; their errors are above")
+            self._processes[place] = _spawn()
+            self._instruct(self._processes[place])
+
+    def close(self) -> None:
+        for process in self._processes:
+            _end(process)
+
+    def _instruct(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdin
+        with suppress(BrokenPipeError):
+            process.stdin.write(
+                pickle.dumps((self._address, self._options | {"name": process.pid}))
+            )
+
+
+def _spawn() -> subprocess.Popen[bytes]:
+    search_path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)  # noqa: PTH100
+    return subprocess.Popen(
+        [sys.executable, "-P", "-u", "-m", "spreadlab.cluster.local_worker"],
+        env=os.environ | WORKER_ENVIRONMENT | {"PYTHONPATH": search_path},
+        stdin=subprocess.PIPE,
+        bufsize=0,
+        # Ctrl-C in a terminal is for the driver alone.
+        start_new_session=True,
+    )
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with process:
+        process.kill()
