@@ -1,0 +1,49 @@
+"""`spreadlab place`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from spreadlab.commands.options import output_options, reading_options
+
+
+@click.command("place")
+@click.argument("network")
+@click.option(
+    "--budget", type=click.IntRange(min=1), required=True, metavar="K", help="How many observers."
+)
+@click.option(
+    "--method",
+    default="k_median",
+    show_default=True,
+    metavar="NAME",
+    help="k_median, coverage, random, a ranking such as degree, or your own as file.py:function.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Breaks ties, and draws a model's graph. [default: 0]",
+)
+@reading_options
+@output_options
+def command(
+    network: str,
+    budget: int,
+    method: str,
+    seed: int,
+    output_format: str | None,
+    out: Path | None,
+    **reading: Any,
+) -> None:
+    """Choose where to put observers.
+
+    NETWORK is a file or a catalogue name. Each row gives the percentage of nodes within one link of
+    the observers so far, and the mean distance to the nearest of them.
+    """
+    from spreadlab.output import write_table
+    from spreadlab.questions.observers import place
+
+    write_table(place(network, budget, method, seed=seed, **reading), output_format, out)
