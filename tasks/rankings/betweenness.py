@@ -14,7 +14,7 @@ from spreadlab.tasks.network import Network
 from spreadlab.tasks.rankings.folding import Folded, fold
 from spreadlab.tasks.rankings.split import Split
 from spreadlab.tasks.search import WORD, lowest_bit, search, unsigned_lists, without_lowest_bit
-from spreadlab.tasks.search import _count_bits as count_bits
+from spreadlab.tasks.search import count_bits as count_bits
 
 # Up to this many lanes are quicker one by one than as a whole row.
 _FEW_LANES = 6

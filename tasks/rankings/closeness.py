@@ -9,7 +9,7 @@ from spreadlab.tasks.network import Network
 from spreadlab.tasks.rankings.folding import fold
 from spreadlab.tasks.rankings.split import Split
 from spreadlab.tasks.search import WORD, search
-from spreadlab.tasks.search import _count_bits as count_bits
+from spreadlab.tasks.search import count_bits as count_bits
 
 
 def _parts(network: Network) -> list[range]:

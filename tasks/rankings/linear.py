@@ -4,6 +4,7 @@ Every sum runs in one fixed order and none goes through BLAS, so the bits do not
 number of threads or on the CPU.
 """
 
+import math
 from itertools import count
 
 import numpy as np
@@ -20,6 +21,10 @@ def neighbor_sums(network: Network, values: np.ndarray) -> np.ndarray:
 
 def dot(a: np.ndarray, b: np.ndarray) -> float:
     return float(np.sum(a * b))
+
+
+def norm(a: np.ndarray) -> float:
+    return math.sqrt(dot(a, a))
 
 
 def solve(
