@@ -1,12 +1,11 @@
 """Breadth-first search, from up to 64 sources at once.
 
-Each source owns one bit of a machine word, so one pass over the links advances all the searches
-by a step. Where the searches have little in
-common, as on a long path, only the links at their fronts are visited, and the cost falls back to
-that of separate searches.
+Each source owns one bit of a machine word, so one pass over the links advances all the searches by
+a step. Where the searches have little in common, as on a long path, only the links at their fronts
+are visited, so the work is never more than that of separate searches.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ UNREACHED = -1
 
 # Writing to a neighbour costs about this many times as much as reading from one.
 _PUSH_COST = 4
+_NODES_THAT_FIT_IN_CACHE = 20_000
 
 
 class Waves(NamedTuple):
@@ -59,7 +59,8 @@ def search(network: Network, sources: np.ndarray) -> Waves:
 
 def blocks(n_sources: int, what: str = "searching") -> Iterator[slice]:
     """Slices that cut the sources into searches, with progress shown as `what`."""
-    for start in steps(range(0, n_sources, WORD), what):
+    starts = range(0, n_sources, WORD)
+    for start in steps(starts, what) if len(starts) > 1 else starts:
         yield slice(start, min(start + WORD, n_sources))
 
 
@@ -71,9 +72,19 @@ def distances(network: Network, sources: np.ndarray) -> np.ndarray:
     [[0, 1, 2, -1], [1, 0, 1, -1]]
     """
     found = np.full((len(sources), network.n_nodes), UNREACHED, np.int32)
+    write = _faster_writer(network, sources)
     for block in blocks(len(sources)):
-        _write_distances(*search(network, sources[block]), found[block])
+        write(network, sources[block], found[block])
     return found
+
+
+def distance_blocks(network: Network, sources: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Slices of `sources`, each with its rows of `distances`, for a table too large to hold."""
+    write = _faster_writer(network, sources)
+    for block in blocks(len(sources), "distances"):
+        found = np.full((len(sources[block]), network.n_nodes), UNREACHED, np.int32)
+        write(network, sources[block], found)
+        yield block, found
 
 
 def totals(network: Network, sources: np.ndarray) -> Totals:
@@ -96,10 +107,32 @@ def unsigned_lists(network: Network) -> tuple[np.ndarray, np.ndarray]:
     return network.indptr.view(np.uint64), network.indices.view(np.uint32)
 
 
+def _faster_writer(network: Network, sources: np.ndarray) -> Callable[..., None]:
+    """Searches that are seldom at a node together only crowd each other out of the cache.
+
+    A node is visited once for each distinct distance that it has to a word's sources: try one.
+    """
+    if network.n_nodes <= _NODES_THAT_FIT_IN_CACHE or not len(sources):
+        return _write_together
+    probe, word = np.full((1, network.n_nodes), UNREACHED, np.int32), sources[:WORD]
+    _write_one_by_one(network, word[:1], probe)
+    visits = len(np.unique(probe[0, word]))
+    return _write_one_by_one if visits > len(word) / 3 else _write_together
+
+
+def _write_together(network: Network, sources: np.ndarray, found: np.ndarray) -> None:
+    _write_distances(*search(network, sources), found)
+
+
+def _write_one_by_one(network: Network, sources: np.ndarray, found: np.ndarray) -> None:
+    for source, row in zip(sources, found, strict=True):
+        _search_alone(*unsigned_lists(network), np.uint32(source), row)
+
+
 @inlined
 def lowest_bit(word: np.uint64) -> np.uint64:
     """The position of the lowest set bit."""
-    return trailing_zeros(word)
+    return trailing_zeros(word)  # type: ignore[call-arg]
 
 
 @inlined
@@ -214,6 +247,22 @@ def _collect(arriving: np.ndarray, nodes: np.ndarray, words: np.ndarray) -> None
     for i in range(len(nodes)):
         words[i] = arriving[nodes[i]]
         arriving[nodes[i]] = 0
+
+
+@kernel
+def _search_alone(
+    indptr: np.ndarray, indices: np.ndarray, source: np.uint32, found: np.ndarray
+) -> None:
+    """The textbook search, into a row of `UNREACHED`."""
+    queue = np.empty(len(found), np.uint32)
+    queue[0], found[source], head, tail = source, 0, np.uint64(0), np.uint64(1)
+    while head < tail:
+        node = queue[head]
+        head += np.uint64(1)
+        for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+            if found[indices[arc]] == UNREACHED:
+                found[indices[arc]], queue[tail] = found[node] + 1, indices[arc]
+                tail += np.uint64(1)
 
 
 @kernel

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import Annotated
 
 import numpy as np
@@ -13,6 +14,7 @@ from spreadlab.tasks.methods.network_map import NetworkMap
 from spreadlab.tasks.methods.reports import FEWEST_OBSERVERS, score_largest_component
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.observations import Observations
+from spreadlab.tasks.progress import steps
 from spreadlab.tasks.score import lowest_tie
 from spreadlab.tasks.search import Waves, blocks, search
 
@@ -43,7 +45,7 @@ def _earliest(report: Observations, count: int) -> Observations:
 
 def _climb(
     network: Network, start: int, score: Callable[[np.ndarray], np.ndarray], scores: np.ndarray
-) -> Iterator[np.ndarray]:
+) -> Iterator[list[int]]:
     """Move to the best unscored neighbour while that is a gain, filling in `scores`.
 
     Yields each round's suspects, to have them evaluated before it asks for their scores.
@@ -54,7 +56,7 @@ def _climb(
         new = neighbors[scores[neighbors] == -np.inf]
         if not len(new):
             return
-        yield new
+        yield new.tolist()
         # All are scored afresh, since at σ² = 0 a score is a place among the others.
         suspects = np.concatenate([suspects, new])
         scores[suspects] = score(suspects)
@@ -75,11 +77,11 @@ def _climb_together(network: Network, K_f: int, reports: list[Observations]) -> 
         for row, start in enumerate(starts)
     ]
     evaluated: set[int] = set()
-    while wanted := {node for climb in climbs for node in next(climb, np.empty(0)).tolist()}:
-        suspects = np.array(sorted(wanted - evaluated))
+    for wanted in steps(zip_longest(*climbs, fillvalue=[]), "GMLA's moves"):
+        suspects = np.array(sorted(set().union(*wanted) - evaluated))
         for block in blocks(len(suspects), "GMLA"):
             likelihood.evaluate(suspects[block], _in_node_order(search(network, suspects[block])))
-        evaluated |= wanted
+        evaluated.update(suspects.tolist())
     return scores[:, network.largest_component]
 
 

@@ -39,15 +39,15 @@ class NetworkMap:
         A small table comes whole, and is kept for the next method that asks for these sources.
         """
         if len(sources) * self.network.n_nodes > _MOST_DISTANCES_KEPT:
-            for block in search.blocks(len(sources), "distances"):
-                yield block, self._search(sources[block])
-            return
+            parts = search.distance_blocks(self.network, sources)
+        else:
+            parts = iter([(slice(0, len(sources)), self._kept_distances(sources))])
+        for block, distances in parts:
+            distances.flags.writeable = False
+            yield block, distances
+
+    def _kept_distances(self, sources: np.ndarray) -> np.ndarray:
         key = sources.astype(np.int32).tobytes()
         if key not in self._distances:
-            self._distances[key] = self._search(sources)
-        yield slice(0, len(sources)), self._distances[key]
-
-    def _search(self, sources: np.ndarray) -> np.ndarray:
-        distances = search.distances(self.network, sources)
-        distances.flags.writeable = False
-        return distances
+            self._distances[key] = search.distances(self.network, sources)
+        return self._distances[key]

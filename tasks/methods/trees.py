@@ -77,7 +77,7 @@ def _trace(
                 count += np.uint64(adopted != 0)
                 orphaned ^= adopted
                 arc += np.uint64(1)
-    return np.int64(count)
+    return int(count)
 
 
 @kernel

@@ -43,5 +43,18 @@ def test_every_node_as_a_source(graph):
     check_against_scipy(to_network(graph), np.arange(len(graph)))
 
 
+@pytest.mark.parametrize("side", [0, 1], ids=["high diameter", "low diameter"])
+def test_a_large_network_whole_and_in_blocks(side):
+    n = 21_000
+    network = to_network(nx.disjoint_union(nx.path_graph(n), nx.star_graph(n)))
+    sources = side * n + np.random.default_rng(0).permutation(n)[:70]
+    whole = search.distances(network, sources)
+    expected = shortest_path(network.to_scipy(), unweighted=True, indices=sources)
+    assert np.array_equal(whole, np.nan_to_num(expected, posinf=search.UNREACHED))
+    assert np.array_equal(
+        whole, np.vstack([rows for _, rows in search.distance_blocks(network, sources)])
+    )
+
+
 def test_no_sources():
     assert search.distances(to_network(nx.path_graph(3)), np.arange(0)).shape == (0, 3)
