@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 import math
 import os
@@ -15,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spreadlab.tasks.errors import InputError, unknown_name
-from spreadlab.tasks.files.spreadsheets import guarded
+from spreadlab.tasks.files.spreadsheets import csv_cell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -141,17 +139,15 @@ def _padded(text: str, width: int, to_the_left: bool) -> str:
 
 
 def _as_csv(frame: pd.DataFrame, labels: int) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(guarded(str(name)) for name in frame.columns)
-    writer.writerows(
-        [
-            guarded(str(value)) if position < labels or isinstance(value, str) else value
-            for position, value in enumerate(row)
-        ]
-        for row in _rows(frame)
-    )
-    return text.getvalue()
+    rows = [list(map(csv_cell, frame.columns))]
+    rows += [[*map(csv_cell, row[:labels]), *map(_csv_value, row[labels:])] for row in _rows(frame)]
+    return "".join(",".join(row) + "\n" for row in rows)
+
+
+def _csv_value(value: Any) -> str:
+    if isinstance(value, int | float):
+        return str(value)
+    return "" if value is None else csv_cell(value)
 
 
 def _as_json(frame: pd.DataFrame, labels: int) -> str:

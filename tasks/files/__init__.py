@@ -1,22 +1,10 @@
-"""Reading users' files."""
+"""Reading the files that users have: networks, observations, scores and lists of nodes.
 
-import gzip
-import os
-from pathlib import Path
-from typing import Any
+`text` gives a file's text, `sheet` finds how a table is laid out in it, and `table` reads the
+cells. A file that could be read in two ways gets a message that names the option to settle it.
+"""
 
-import numpy as np
+from spreadlab.tasks.files.formats import read_network
+from spreadlab.tasks.files.node_table import read_nodes, read_scores
 
-from spreadlab.tasks.network import Arcs, Network
-
-
-def read_network(
-    path: str | os.PathLike[str], *, columns: Any = None, format: Any = None, quiet: bool = False
-) -> Network:
-    data = Path(path).read_bytes()
-    lines = (gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data).decode().splitlines()
-    rows = [line.replace(",", " ").split()[:2] for line in lines if line[:1] not in "#%"]
-    ends = np.array(rows[1:] if "MatrixMarket" in lines[0] else rows, np.int64)
-    labels, numbers = np.unique(ends, return_inverse=True)
-    arcs = Arcs(*numbers.reshape(-1, 2).T.astype(np.int32))
-    return Network.from_edges(labels, arcs.tails, arcs.heads, given=arcs)
+__all__ = ["read_network", "read_nodes", "read_scores"]

@@ -4,17 +4,27 @@ import re
 
 # Apostrophes count as part of the start, so that guarding is one to one.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+# Wider than the csv module's rule: other readers split on other marks, and skip comments.
+_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%\s]|\s$')
 
 
-def guarded(text: str) -> str:
-    """With an apostrophe in front, if a spreadsheet would take it for a formula.
+def csv_cell(label: object) -> str:
+    """With an apostrophe in front if a spreadsheet would run it, and in quotes where needed.
 
-    >>> guarded("=1+1"), guarded("ann")
-    ("'=1+1", 'ann')
+    >>> print(csv_cell("=1+1"), csv_cell("ann"), csv_cell("a;=1"))
+    '=1+1 ann "a;=1"
     """
-    return f"'{text}" if _FORMULA.match(text) else text
+    text = f"'{label}" if _FORMULA.match(str(label)) else str(label)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def unguarded(text: str) -> str:
-    """The inverse of `guarded`."""
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+def unguarded(texts: list[str]) -> list[str]:
+    """A column without the apostrophes of `csv_cell`, unless it shows that it never had any.
+
+    >>> unguarded(["'@al", "bo"]), unguarded(["'@al", "@bo"])
+    (['@al', 'bo'], ["'@al", '@bo'])
+    """
+    risky = {text for text in texts if _FORMULA.match(text)}
+    if not all(text.startswith("'") for text in risky):
+        return texts
+    return [text[1:] if text in risky else text for text in texts]
