@@ -7,7 +7,7 @@ import math
 import os
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -56,24 +56,36 @@ def write_ranking(
     shown = frame.iloc[: _ROWS_ON_SCREEN if top is None else top or None]
     rows = shown.drop(columns="rank").reset_index()
     rows[rows.columns[0]] = rows[rows.columns[0]].map(str)
-    rows.insert(0, "rank", _places(frame["rank"], len(shown)))
+    rows.insert(0, "rank", places(frame["rank"], len(shown)))
     write_table(rows, "table", destination)
 
 
-def _places(ranks: pd.Series, count: int) -> list[str]:
-    places: list[str] = []
+def places(ranks: pd.Series, count: int) -> list[str]:
+    """The places of the first rows, such as 1, 2-3 and 2-3."""
+    spans: list[str] = []
     for tied in ranks.groupby(ranks, sort=False, dropna=False).size().iloc[:count]:
-        first, last = len(places) + 1, len(places) + tied
-        places += [f"{first}-{last}" if tied > 1 else str(first)] * min(tied, count)
-        if last >= count:
-            break
-    return places[:count]
+        first, last = len(spans) + 1, len(spans) + tied
+        spans += [f"{first}-{last}" if tied > 1 else str(first)] * min(tied, count - len(spans))
+    return spans[:count]
 
 
 def chosen_format(format: str | None, destination: Destination) -> str:
     """The format asked for; else the one that the file's suffix names; else "table"."""
     suffix = Path(destination or "").suffix.lower().removeprefix(".")
     return format or (suffix if suffix in _WRITERS else "table")
+
+
+def check_destination(destination: Destination, inputs: Iterable[Destination]) -> None:
+    """Before any long work: the folder exists, and no input would be written over."""
+    if destination is None:
+        return
+    path = Path(destination)
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.is_file() and any(
+        Path(each).is_file() and path.samefile(each) for each in inputs if each
+    ):
+        raise InputError(f"{path} is an input. Choose another name for the output")
 
 
 @contextmanager
@@ -83,6 +95,17 @@ def writing(path: str | os.PathLike[str]) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def percent(probability: float) -> str:
+    """Never rounded to certainty.
+
+    >>> percent(0.25), percent(1e-9), percent(1)
+    ('25.0%', '<0.1%', '>99.9%')
+    """
+    if probability < 0.0005:
+        return "<0.1%"
+    return f"{probability:.1%}" if probability < 0.9995 else ">99.9%"
 
 
 def plot_text(label: object) -> str:
