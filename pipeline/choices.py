@@ -6,7 +6,7 @@ Each can be a built-in's name, `{"name": ..., setting: value}`, a callable, `"fi
 
 import inspect
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, KeysView, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,8 +16,6 @@ from spreadlab.own_functions import Portable, load_function, names_a_function, s
 from spreadlab.tasks.errors import InputError, unknown_name
 
 Table = Mapping[str, Callable[..., Any]]
-
-_FORM_KEYS = ("name", "function", "path", "scores")
 
 
 @dataclass(frozen=True)
@@ -51,12 +49,13 @@ def choose(
 
 def labelled(field: str, arguments: Any, resolve: Callable[[Any], Any]) -> dict[str, Any]:
     """Resolve one argument, a list of them, or a dict from labels to them. Keeps their order."""
-    if isinstance(arguments, Mapping) and not _is_one_with_settings(arguments):
+    if isinstance(arguments, Mapping):
+        if any(isinstance(argument, int | float) for argument in arguments.values()):
+            raise InputError(f"{field}: settings go under a label, as in {{'mine': {arguments}}}")
         pairs = [(str(label), resolve(argument)) for label, argument in arguments.items()]
     else:
-        several = isinstance(arguments, list | tuple)
-        resolved = map(resolve, arguments if several else [arguments])
-        pairs = [(each.label, each) for each in resolved]
+        several = isinstance(arguments, list | tuple | KeysView)
+        pairs = [_with_label(each, resolve) for each in (arguments if several else [arguments])]
     if not pairs:
         raise InputError(f"{field} is empty: give at least one")
     labels = [label for label, _ in pairs]
@@ -68,8 +67,13 @@ def labelled(field: str, arguments: Any, resolve: Callable[[Any], Any]) -> dict[
     return dict(pairs)
 
 
-def _is_one_with_settings(arguments: Mapping[str, Any]) -> bool:
-    return any(key in arguments for key in _FORM_KEYS)
+def _with_label(argument: Any, resolve: Callable[[Any], Any]) -> tuple[str, Any]:
+    """In a list, a dict of settings may carry its `label`."""
+    if isinstance(argument, Mapping) and "label" in argument:
+        settings = dict(argument)
+        return str(settings.pop("label")), resolve(settings)
+    resolved = resolve(argument)
+    return resolved.label, resolved
 
 
 def checked(owner: str, settings: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from spreadlab.tasks.convert import to_network
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.network import Network
 
@@ -36,6 +37,17 @@ def node_values(network: Network, values: Any, what: str, *, partial: bool = Fal
             f"but gave {type(values).__name__} of shape {floats.shape}"
         )
     return floats
+
+
+def same_nodes(network: Network, graph: Any, what: str) -> Network:
+    """A graph's links on the nodes of `network`: by label, or by number for a matrix."""
+    other = to_network(graph)
+    numbers = network.numbers_of(other.labels.tolist())
+    if hasattr(graph, "tocoo") and other.n_nodes == network.n_nodes:
+        numbers = np.arange(network.n_nodes)
+    elif hasattr(graph, "tocoo") or (numbers < 0).any():
+        raise InputError(f"{what} must give a network on the same {network.n_nodes:,} nodes")
+    return network.with_edges(numbers[other.edges])
 
 
 def _by_label(

@@ -1,0 +1,69 @@
+"""How many workers one driver can keep busy: `python -m benchmarks.driver [SEEDS]`.
+
+Runs ten million cells through the real scheduler, chain and store, with stages that do no work.
+The scheduler lives in the driver's process, so its time and memory count as the driver's.
+"""
+
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.sweep import CELLS_A_SEED, GRID
+from spreadlab.localization import blocks, jobs, stages
+from spreadlab.running.jobs import step
+from spreadlab.running.runs import Run
+from spreadlab.storage.group import blank
+from spreadlab.storage.schema import CELLS, State
+from spreadlab.study import Study
+
+WORKERS = 500
+# What a real cell of the paper's grid costs, which sets the size of the blocks.
+SECONDS_A_CELL = 1e-3
+
+
+def idle_chain(setup, block, family):
+    def begin(setup, block):
+        return block
+
+    def pass_on(block):
+        return block
+
+    def finish(block):
+        """Values as hard to compress as real ones."""
+        variables, rng = blank(CELLS, block.wanted.shape), np.random.default_rng(block.axes["seed"])
+        for values in variables.values():
+            values[...] = rng.geometric(0.02, values.shape)
+        variables["state"][...] = np.where(block.wanted, State.DONE, State.UNASKED)
+        return stages.Scored(variables, [], block.n_cells * SECONDS_A_CELL)
+
+    task = step(begin, setup, block, family=family)
+    for stage in (pass_on, pass_on, pass_on, finish):
+        task = step(stage, task, family=family)
+    return task
+
+
+def main(seeds: int = 23_149) -> None:
+    jobs.chain = idle_chain
+    learn = blocks.Pace.learn
+    blocks.Pace.learn = lambda pace, cells, seconds, threads: learn(pace, cells, seconds, WORKERS)
+    with tempfile.TemporaryDirectory() as scratch:
+        study = Study.of({"localization": GRID | {"seeds": seeds}})
+        started, cpu = time.perf_counter(), time.process_time()
+        Run(study, Path(scratch) / "idle.zarr", "local", workers=1, progress=False).execute()
+        wall, cpu = time.perf_counter() - started, time.process_time() - cpu
+    cells = seeds * CELLS_A_SEED
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    print(
+        f"{cells:,} cells in {wall:.1f} s; the driver used {cpu:.1f} s of CPU, {megabytes:.0f} MB."
+    )
+    print(
+        f"At {1e3 * SECONDS_A_CELL:g} ms a cell it feeds {cells * SECONDS_A_CELL / wall:.0f} workers."
+    )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,88 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from spreadlab.study import Study
+
+
+@click.command("run")
+@click.argument("study")
+@click.option("--out", type=click.Path(path_type=Path), help="The store.  [default: STUDY.zarr]")
+@click.option(
+    "--cluster",
+    "where",
+    default="local",
+    show_default=True,
+    help="local, serial, a SLURM settings file, a scheduler's address or a scheduler file.",
+)
+@click.option("--workers", type=int, help="Size of a local cluster.  [default: all cores allowed]")
+@click.option(
+    "--block-size", type=int, help="Most cells in a chain of tasks.  [default: automatic]"
+)
+@click.option("--recompute", multiple=True, metavar="LABEL", help="Replace this label's results.")
+@click.option("--dry-run", is_flag=True, help="Print the size, a time estimate and the job script.")
+def command(
+    study: str,
+    out: Path | None,
+    where: str,
+    workers: int | None,
+    block_size: int | None,
+    recompute: tuple[str, ...],
+    dry_run: bool,
+) -> None:
+    """Run a study, or what is left of it.
+
+    STUDY is a TOML file, or one of quickstart, paper-localization, paper-competition and papers.
+    """
+    from spreadlab.cluster import ClusterError
+    from spreadlab.notes import note
+    from spreadlab.printing import performance_tables, precision_table
+    from spreadlab.running.runs import Run
+    from spreadlab.study import Study
+
+    out = out or Path(f"{Path(study).stem}.zarr")
+    run = Run(Study.of(study), out, where, workers, block_size, recompute)
+    if dry_run:
+        _preview(run.study, where, workers)
+        return
+    kept = f"What was finished is kept in {out}; the same command resumes."
+    try:
+        run.execute()
+    except KeyboardInterrupt:
+        note(f"Interrupted. {kept}")
+        raise SystemExit(130) from None
+    except (ClusterError, OSError) as error:
+        raise click.ClickException(f"{error}\n{kept}") from error
+
+    tables = [precision_table(run.ledger.store, grid.axes) for grid in run.study.grids]
+    tables += [performance_tables(run.ledger.store, each.axes) for each in run.study.contests]
+    click.echo("\n\n".join(tables))
+    note(f"Results are in {out}; `spreadlab report` draws them.")
+    if run.failures:
+        raise click.ClickException(run.failure_report())
+
+
+def _preview(study: "Study", where: str, workers: int | None) -> None:
+    from spreadlab import cluster
+    from spreadlab.running import costs
+    from spreadlab.running.runs import SERIAL
+
+    cells = sum(grid.n_cells for grid in study.grids)
+    click.echo(f"{cells:,} cells and {sum(map(costs.n_matches, study.contests)):,} matches.")
+    seconds = sum(map(costs.grid_seconds, study.grids))
+    seconds += sum(map(costs.contest_seconds, study.contests))
+    cores = 1 if where == SERIAL else cluster.planned_cores(where, workers) or 1
+    click.echo(
+        f"Estimated time for all of it: {_duration(seconds / cores)} on {cores} "
+        f"core{'s' * (cores > 1)} like this machine's, from a small sample."
+    )
+    if where != SERIAL and (script := cluster.job_script(where)):
+        click.echo(f"\n{script}")
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

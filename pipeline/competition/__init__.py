@@ -1,0 +1,1 @@
+"""The second paper: rankings computed once a network, then a bag of matches."""

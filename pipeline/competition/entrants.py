@@ -1,0 +1,79 @@
+"""A ranking as it enters a contest: a built-in, a user's callable, or scores given beforehand."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from spreadlab.choices import Choice, choose, path_in
+from spreadlab.own_functions import names_a_function
+from spreadlab.tasks.callables import listed, node_values
+from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.files import read_scores
+from spreadlab.tasks.network import Network
+from spreadlab.tasks.rankings import RANKINGS
+
+
+@dataclass(frozen=True)
+class GivenScores:
+    """Scores for each network, by its label."""
+
+    label: str
+    scores: dict[str, np.ndarray]
+    builtin = None
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        digests = {
+            network: hashlib.sha256(scores.tobytes()).hexdigest()[:16]
+            for network, scores in self.scores.items()
+        }
+        return {"scores": digests}
+
+
+Entrant = Choice | GivenScores
+
+
+def entrant(argument: Any, networks: Mapping[str, Network], folder: Path) -> Entrant:
+    """Scores are a file, Series or array, or `{"scores": {network: one of those}}`."""
+    if isinstance(argument, Mapping) and "scores" in argument:
+        return _given(argument["scores"], networks, folder)
+    names_a_file = isinstance(argument, str) and "." in argument and not names_a_function(argument)
+    by_node = isinstance(argument, Mapping) and not {"name", "function"} & set(argument)
+    if names_a_file or by_node or isinstance(argument, os.PathLike | pd.Series | np.ndarray):
+        return _given(argument, networks, folder)
+    return choose("ranking", argument, RANKINGS, ("network", "rng"), folder)
+
+
+def _given(given: Any, networks: Mapping[str, Network], folder: Path) -> GivenScores:
+    by_network = isinstance(given, Mapping) and not any(map(pd.api.types.is_number, given.values()))
+    if not by_network and len(networks) > 1:
+        example = {label: f"{label}.csv" for label in networks}
+        raise InputError(f"scores belong to one network; for several, give scores = {example}")
+    each = given if by_network else dict.fromkeys(networks, given)
+    scores = {}
+    for label, network in networks.items():
+        if label not in each:
+            raise InputError(f"a ranking has no scores for the network {label!r}")
+        if isinstance(each[label], str | os.PathLike):
+            path = path_in(folder, each[label])
+            scores[label] = checked_scores(network, read_scores(path, network), str(path))
+        else:
+            scores[label] = checked_scores(network, each[label], f"the ranking for {label!r}")
+    name = (
+        Path(given).stem if isinstance(given, str | os.PathLike) else getattr(given, "name", None)
+    )
+    return GivenScores(str(name or "scores"), scores)
+
+
+def checked_scores(network: Network, values: Any, what: str) -> np.ndarray:
+    scores = node_values(network, values, what)
+    if np.isnan(scores).any():
+        nodes = listed(network.labels[np.isnan(scores)].tolist())
+        raise InputError(f"{what} has NaN for {nodes}; every node needs a score")
+    return scores

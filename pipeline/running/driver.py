@@ -1,0 +1,74 @@
+"""The loop that keeps a bounded window of jobs running."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from threading import Event
+
+from spreadlab.running.executors import Executor, Outcome
+from spreadlab.running.jobs import Job, cause_of
+from spreadlab.running.ledger import Ledger
+from spreadlab.tasks.errors import InputError
+
+# A source yields None while it waits for the results of its earlier jobs.
+Source = Iterator[Job | None]
+
+# Enough to find a few bad cells; a grid that always crashes is not taken apart cell by cell.
+_MOST_HALVINGS = 64
+
+
+class Driver:
+    def __init__(self, sources: Iterable[Source], executor: Executor, ledger: Ledger) -> None:
+        self._sources = deque(sources)
+        self._executor, self._ledger = executor, ledger
+        self._again: deque[Job] = deque()
+        self._halvings = 0
+
+    def run(self, stop: Event, show_progress: Callable[[], None]) -> None:
+        """Until all is done or `stop` is set. Whatever has arrived is written, however it ends."""
+        try:
+            while not stop.is_set():
+                if jobs := self._take(self._executor.room):
+                    self._executor.submit(jobs)
+                if not self._executor.running:
+                    return
+                for outcome in self._executor.collect():
+                    self._settle(outcome)
+                self._ledger.write_when_due()
+                show_progress()
+        finally:
+            self._executor.close()
+            self._ledger.write()
+
+    def _take(self, room: int) -> list[Job]:
+        """Retries first, then from each source in turn, so that both halves run at once."""
+        jobs: list[Job] = []
+        waiting = 0
+        while len(jobs) < room and (self._again or waiting < len(self._sources)):
+            if self._again:
+                jobs.append(self._again.popleft())
+                continue
+            source = self._sources.popleft()
+            for job in source:
+                self._sources.append(source)
+                if job is None:
+                    waiting += 1
+                else:
+                    jobs.append(job)
+                    waiting = 0
+                break
+        return jobs
+
+    def _settle(self, outcome: Outcome) -> None:
+        job, result, error = outcome
+        if error is None:
+            job.finish(result)
+        elif isinstance(error, InputError):
+            raise error
+        elif self._halvings < _MOST_HALVINGS and (halves := job.halves()):
+            self._halvings += 1
+            self._again += halves
+        elif not job.retried:
+            job.retried = True
+            self._again.append(job)
+        else:
+            job.give_up(cause_of(error))

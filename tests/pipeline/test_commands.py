@@ -1,0 +1,82 @@
+import pytest
+from click.testing import CliRunner
+
+import spreadlab as sl
+from spreadlab.commands import main
+from spreadlab.running.costs import n_matches
+from spreadlab.study import Study
+
+STUDY = """
+[localization]
+networks = ["data/ring.csv"]
+d_J = [0, 0.2]
+seeds = 5
+methods = ["pearson", "mine.py:method"]
+
+[competition]
+networks = ["data/ring.csv"]
+rankings = ["degree", "data/scores.csv"]
+repeats = 2
+sweeps = 60
+"""
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    """A study with files of its own, run from another folder."""
+    monkeypatch.chdir(tmp_path)
+    folder = tmp_path / "my project"
+    (folder / "data").mkdir(parents=True)
+    (folder / "data/ring.csv").write_text("".join(f"{n},{(n + 1) % 40}\n" for n in range(40)))
+    (folder / "data/scores.csv").write_text(
+        "node,score\n" + "".join(f"{n},{n}\n" for n in range(40))
+    )
+    (folder / "mine.py").write_text("def method(network):\n    return network.degrees\n")
+    (folder / "study.toml").write_text(STUDY, encoding="utf-8-sig", newline="\r\n")
+    return folder / "study.toml"
+
+
+def test_run_prints_the_tables_and_status_agrees(study):
+    ran = invoke("run", study, "--cluster", "serial")
+    assert ran.exit_code == 0
+    results = sl.open("study.zarr")
+    row = sl.summarize(results).precision.sel(method="pearson").values.ravel()
+    assert f"pearson  {row[0]:.3f}  {row[1]:.3f}" in ran.stdout
+    assert f"{results.competition.performance.sel(ranking='scores').item():.1f} ± " in ran.stdout
+    status = invoke("status", "study.zarr").stdout
+    assert "cells: 10 of 10 done, 0 left" in status
+    assert "matches: 4 of 4 done, 0 left" in status
+
+
+def test_dry_run_touches_nothing(study, tmp_path):
+    ran = invoke("run", study, "--dry-run")
+    assert "10 cells and 4 matches" in ran.stdout
+    assert "Estimated time" in ran.stdout
+    assert not (tmp_path / "study.zarr").exists()
+
+
+def test_bad_input_exits_2_with_one_message(study, tmp_path):
+    study.write_text(STUDY.replace("0.2", "1.2"))
+    for arguments in (["run", study], ["run", "quickstar"], ["status", "absent.zarr"]):
+        ran = invoke(*arguments)
+        assert (ran.exit_code, ran.stdout, ran.stderr.count("\n")) == (2, "", 1)
+    assert not list(tmp_path.glob("*.zarr"))
+
+
+def test_init_writes_a_valid_study_once(tmp_path):
+    path = tmp_path / "study.toml"
+    assert invoke("init", path).exit_code == 0
+    assert len(Study.of(path).parts) == 2
+    path.write_text("mine")
+    assert invoke("init", path).exit_code == 2
+    assert path.read_text() == "mine"
+
+
+def test_the_papers_have_the_papers_sizes(real_networks):
+    study = Study.of("papers")
+    assert [grid.n_cells for grid in study.grids] == [1_080_000, 8_000]
+    assert list(map(n_matches, study.contests)) == [2 * 8 * 10 * 90]
