@@ -1,0 +1,1 @@
+"""Topîrceanu's benchmark: two rankings choose stubborn agents, whose opinions then compete."""
