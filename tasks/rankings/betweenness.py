@@ -5,7 +5,7 @@ source, and a link passes on all the lanes for which it lies on a shortest path 
 """
 
 from collections.abc import Iterable
-from math import frexp, ldexp
+from math import ldexp
 
 import numpy as np
 
@@ -13,13 +13,21 @@ from spreadlab.tasks.compiled import inlined, kernel
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.rankings.folding import Folded, fold
 from spreadlab.tasks.rankings.split import Split
-from spreadlab.tasks.search import WORD, lowest_bit, search, unsigned_lists, without_lowest_bit
-from spreadlab.tasks.search import count_bits as count_bits
+from spreadlab.tasks.search import (
+    WORD,
+    count_bits,
+    lowest_bit,
+    search,
+    unsigned_lists,
+    without_lowest_bit,
+)
 
-# Up to this many lanes are quicker one by one than as a whole row.
-_FEW_LANES = 6
+# Up to this many lanes a link are quicker one by one than as whole rows.
+_FEW_LANES = 3
 # Counts of paths up to this, and their reciprocals, keep their precision in a float64.
 _MOST_PATHS = 1e290
+# A search on its own carries this many bits to the exponent whenever a count outgrows them.
+_CARRY = 512
 
 
 def _parts(network: Network) -> list[range]:
@@ -30,19 +38,16 @@ def _core_dependencies(network: Network, part: range) -> np.ndarray:
     """How many ordered pairs each core node lies between, of those that start at these sources."""
     folded = fold(network)
     core, sizes = folded.core, folded.core_sizes.astype(np.float64)
-    lists, rows, between = (
-        unsigned_lists(core),
-        np.empty((core.n_nodes, WORD)),
-        np.zeros(len(sizes)),
-    )
+    lists, rows, between = unsigned_lists(core), _aligned_rows(len(sizes)), np.zeros(len(sizes))
     for start in part[::WORD]:
         sources = np.arange(start, min(start + WORD, part.stop))
         waves = search(core, sources)
-        if _count_paths(*lists, *waves, rows) <= _MOST_PATHS:
-            _add_dependencies(*lists, *waves, rows, sizes, sizes[sources], between)
-        else:
-            for source in sources:
-                _add_without_overflow(core.indptr, core.indices, source, sizes, between)
+        # On a ring, no two searches are ever at one node at the same step.
+        share_little = len(waves.nodes) > WORD // 3 * core.n_nodes
+        if share_little or _count_paths(*lists, *waves, rows) > _MOST_PATHS:
+            _add_source_by_source(*lists, start, part.stop, sizes, between)
+            break
+        _add_dependencies(*lists, *waves, rows, sizes, sizes[sources], between)
     return between
 
 
@@ -64,6 +69,12 @@ def _pairs_through_trees(folded: Folded) -> np.ndarray:
     return (others**2 - same_side).astype(np.float64)
 
 
+def _aligned_rows(n: int) -> np.ndarray:
+    """(n, WORD) float64 on 64-byte boundaries, so that no vector straddles two cache lines."""
+    memory = np.empty(n * WORD + 8)
+    return memory[-memory.ctypes.data % 64 // 8 :][: n * WORD].reshape(n, WORD)
+
+
 @kernel
 def _count_paths(
     indptr: np.ndarray,
@@ -74,14 +85,15 @@ def _count_paths(
     rows: np.ndarray,
 ) -> float:
     """Outwards: fill the rows with σ, the number of shortest paths. Returns the largest."""
-    nearer, sums, most = np.zeros(len(rows), np.uint64), np.zeros(rows.shape[1]), 1.0
+    nearer, linked = np.zeros(len(rows), np.uint64), np.empty(len(rows), np.uint32)
+    sums, most = np.zeros(rows.shape[1]), 1.0
     for source in range(starts[1]):
         rows[nodes[source], source] = 1
     for distance in range(1, len(starts) - 1):
         _flip(nearer, nodes, words, starts, distance - 1)
         for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
             node, word = nodes[i], words[i]
-            _sum_neighbors(indptr, indices, node, word, nearer, rows, sums)
+            _sum_neighbors(indptr, indices, node, word, nearer, rows, linked, sums)
             while word:
                 lane, word = lowest_bit(word), without_lowest_bit(word)
                 most = max(most, sums[lane])
@@ -106,12 +118,12 @@ def _add_dependencies(
 
     That quotient takes σ's place in the row as soon as σ has been used.
     """
-    further, sums = np.zeros(len(rows), np.uint64), np.zeros(rows.shape[1])
-    last = len(starts) - 2
+    further, linked = np.zeros(len(rows), np.uint64), np.empty(len(rows), np.uint32)
+    sums, last = np.zeros(rows.shape[1]), len(starts) - 2
     for distance in range(last, 0, -1):
         for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
             node, word, size, total = nodes[i], words[i], sizes[nodes[i]], 0.0
-            _sum_neighbors(indptr, indices, node, word, further, rows, sums)
+            _sum_neighbors(indptr, indices, node, word, further, rows, linked, sums)
             while word:
                 lane, word = lowest_bit(word), without_lowest_bit(word)
                 paths = rows[node, lane]
@@ -140,13 +152,22 @@ def _sum_neighbors(
     word: np.uint64,
     wave: np.ndarray,
     rows: np.ndarray,
+    linked: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """In each lane of `word`, add up the rows of the neighbours that are in the wave."""
+    """In each lane of `word`, add up the rows of the neighbours that are in the wave.
+
+    Those are first listed in `linked`, without a branch, so that their rows load side by side.
+    """
+    count = additions = 0
     for arc in range(indptr[node], indptr[node + np.uint32(1)]):
-        neighbor = indices[arc]
+        linked[np.uint64(count)] = neighbor = indices[arc]
+        count += word & wave[neighbor] != 0
+        additions += count_bits(word & wave[neighbor])
+    for link in range(np.uint64(count)):
+        neighbor = linked[link]
         lanes = word & wave[neighbor]
-        if count_bits(lanes) > _FEW_LANES:
+        if additions > _FEW_LANES * count:
             for lane in range(np.uint64(len(sums))):
                 sums[lane] += rows[neighbor, lane] if lanes >> lane & np.uint64(1) else 0.0
         else:
@@ -156,34 +177,49 @@ def _sum_neighbors(
 
 
 @kernel
-def _add_without_overflow(
-    indptr: np.ndarray, indices: np.ndarray, source: int, sizes: np.ndarray, between: np.ndarray
+def _add_source_by_source(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    first: int,
+    last: int,
+    sizes: np.ndarray,
+    between: np.ndarray,
 ) -> None:
-    """One source, with σ held as fraction × 2^exponent: it passes 1e308 on a 520 × 520 grid."""
-    n = len(sizes)
-    distance, queue = np.full(n, -1, np.int32), np.empty(n, np.int32)
-    fraction, exponent, dependency = np.zeros(n), np.zeros(n, np.int32), np.zeros(n)
-    queue[0], distance[source], fraction[source], front, end = source, 0, 1.0, 0, 1
-    while front < end:
-        node = queue[front]
-        front += 1
-        fraction[node], carry = frexp(fraction[node])
-        exponent[node] += carry
-        for arc in range(indptr[node], indptr[node + 1]):
-            onward = indices[arc]
-            if distance[onward] < 0:
-                distance[onward], queue[end] = distance[node] + 1, onward
-                end += 1
-            if distance[onward] > distance[node]:
-                common = max(exponent[node], exponent[onward])
-                fraction[onward] = ldexp(fraction[onward], exponent[onward] - common)
-                fraction[onward] += ldexp(fraction[node], exponent[node] - common)
-                exponent[onward] = common
-    for place in range(end - 1, 0, -1):
-        node = queue[place]
-        for arc in range(indptr[node], indptr[node + 1]):
-            onward = indices[arc]
-            if distance[onward] > distance[node]:
-                share = ldexp(fraction[node] / fraction[onward], exponent[node] - exponent[onward])
-                dependency[node] += share * (sizes[onward] + dependency[onward])
-        between[node] += sizes[source] * dependency[node]
+    """The same two passes, with σ as paths × 2^exponent: it passes 1e308 on a 520 × 520 grid."""
+    n, unreached = len(sizes), len(sizes) + 1
+    distance, queue = np.full(n, unreached, np.int32), np.empty(n, np.uint32)
+    paths, exponent, quotient = np.empty(n), np.empty(n, np.int32), np.empty(n)
+    for source in range(first, last):
+        queue[0], distance[source], paths[source], exponent[source] = source, 0, 1.0, 0
+        front, end = 0, 1
+        while front < end:
+            node = queue[np.uint64(front)]
+            front += 1
+            if paths[node] > 2.0**_CARRY:
+                paths[node], exponent[node] = paths[node] / 2.0**_CARRY, exponent[node] + _CARRY
+            step, own, scale = distance[node] + 1, paths[node], exponent[node]
+            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+                onward = indices[arc]
+                if distance[onward] == unreached:
+                    distance[onward], paths[onward], exponent[onward] = step, own, scale
+                    queue[np.uint64(end)] = onward
+                    end += 1
+                elif distance[onward] == step:
+                    common = max(scale, exponent[onward])
+                    so_far = _shifted(paths[onward], exponent[onward] - common)
+                    paths[onward], exponent[onward] = so_far + _shifted(own, scale - common), common
+        for place in range(end - 1, 0, -1):
+            node, total = queue[np.uint64(place)], 0.0
+            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+                onward = indices[arc]
+                if distance[onward] > distance[node]:
+                    total += _shifted(quotient[onward], exponent[node] - exponent[onward])
+            quotient[node] = sizes[node] / paths[node] + total
+            between[node] += sizes[source] * paths[node] * total
+        for place in range(np.uint64(end)):
+            distance[queue[place]] = unreached
+
+
+@inlined
+def _shifted(value: float, bits: int) -> float:
+    return ldexp(value, bits) if bits else value

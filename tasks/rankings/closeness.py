@@ -8,8 +8,7 @@ from spreadlab.tasks.compiled import kernel
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.rankings.folding import fold
 from spreadlab.tasks.rankings.split import Split
-from spreadlab.tasks.search import WORD, search
-from spreadlab.tasks.search import count_bits as count_bits
+from spreadlab.tasks.search import WORD, count_bits, search
 
 
 def _parts(network: Network) -> list[range]:
