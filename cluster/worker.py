@@ -16,5 +16,6 @@ class PrivateWorker(Worker):
         with dask.config.set(DASK_CONFIG):
             super().__init__(*arguments, **options)
 
-    async def close(self, *arguments: Any, **options: Any) -> str | None:
-        return await super().close(*arguments, **options | {"executor_wait": False})
+    async def close(self, *arguments: Any, **options: Any) -> Any:
+        options["executor_wait"] = False
+        return await super().close(*arguments, **options)

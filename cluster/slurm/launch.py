@@ -1,0 +1,149 @@
+"""A SLURM cluster for the length of one run: its keys, its scheduler and its jobs."""
+
+import getpass
+import os
+import secrets
+import shlex
+import shutil
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psutil
+from dask_jobqueue import SLURMCluster
+from distributed import Client, Security
+
+from spreadlab.cluster.connection import ClusterError, Connection, Note
+from spreadlab.cluster.scheduler import PrivateScheduler, quiet_logs
+from spreadlab.cluster.slurm import script
+from spreadlab.cluster.slurm.keeper import Keeper
+from spreadlab.cluster.slurm.queue import COMMANDS, Queue, Refused
+from spreadlab.cluster.slurm.settings import Settings
+from spreadlab.cluster.tuning import LOOPBACK
+from spreadlab.tasks.errors import InputError, unknown_name
+
+
+@contextmanager
+def slurm_cluster(settings: Settings, jobs: int, note: Note) -> Iterator[Connection]:
+    """Does not wait for workers: the connection's `tend` tells how that goes."""
+    _check_this_machine(settings)
+    run = f"{settings.job_name}-{secrets.token_hex(4)}"
+    options = script.job_options(settings, run)
+    script_file = Path(settings.log_directory, f"{run}.sh")
+    with ExitStack() as stack:
+        try:
+            script_file.parent.mkdir(parents=True, exist_ok=True)
+            security = stack.enter_context(_shared_keys(script.keys_folder(settings, run)))
+        except OSError as error:
+            raise InputError(f"cannot create {error.filename}: {error.strerror}") from None
+        scratch = stack.enter_context(TemporaryDirectory(prefix="spreadlab-"))
+        stack.enter_context(quiet_logs())
+        cluster = stack.enter_context(_start(settings, security, scratch, options))
+        client = stack.enter_context(Client(cluster, set_as_default=False))
+        scheduler = cluster.scheduler
+
+        script_file.write_text(cluster.job_script(), encoding="utf-8")
+        note(f"SLURM jobs: up to {jobs}, named {run}. Logs: {settings.log_directory}")
+        note(f"To see the dashboard from your computer: {_tunnel(scheduler.http_server.port)}")
+        queue = Queue(run, script_file)
+        keeper = Keeper(queue, jobs, partial(script.log_file, settings, run), note)
+        tend = stack.enter_context(_kept(keeper, queue, scheduler, note))
+        yield Connection(client, scheduler.dashboard_link, tend)
+
+
+def _check_this_machine(settings: Settings) -> None:
+    """Not part of reading the settings, so that a dry run works anywhere."""
+    for command in COMMANDS:
+        if not shutil.which(command):
+            raise InputError(f"{command} is not on the PATH: run this on a SLURM cluster")
+    listening = {"interface": settings.interface} | settings.scheduler_options
+    if "host" not in listening and listening["interface"] not in (None, *psutil.net_if_addrs()):
+        raise unknown_name("interface", listening["interface"], psutil.net_if_addrs())
+
+
+@contextmanager
+def _shared_keys(folder: Path) -> Iterator[Security]:
+    """One key, made for this run, in a folder that the nodes see and only its owner can open."""
+    made = Security.temporary().get_tls_config_for_role("worker")
+    certificate, key = folder / script.CERTIFICATE, folder / script.KEY
+    folder.mkdir(mode=0o700, parents=True)
+    try:
+        for file, text in (certificate, made["cert"]), (key, made["key"]):
+            file.touch(mode=0o600)
+            file.write_text(text, encoding="ascii")
+        files = {
+            f"tls_{role}_{part}": str(file)
+            for role in ("client", "scheduler", "worker")
+            for part, file in (("cert", certificate), ("key", key))
+        }
+        yield Security(require_encryption=True, tls_ca_file=str(certificate), **files)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _start(
+    settings: Settings, security: Security, scratch: str, options: dict[str, Any]
+) -> SLURMCluster:
+    theirs = {key.replace("-", "_"): value for key, value in settings.scheduler_options.items()}
+    ours = {"scratch": scratch, "protocol": "tls", "security": security}
+    try:
+        return SLURMCluster(
+            job_cls=script.WorkerJob,
+            scheduler_cls=PrivateScheduler,
+            scheduler_options=theirs | ours,
+            security=security,
+            **options,
+        )
+    except RuntimeError as error:
+        raise ClusterError(f"the scheduler did not start: {error.__cause__}") from None
+
+
+def _tunnel(port: int) -> str:
+    user = getpass.getuser()
+    # A driver that is itself a job runs on a node behind the login node.
+    login = os.environ.get("SLURM_SUBMIT_HOST")
+    jump = ["-J", f"{user}@{login}"] if login else []
+    forward = ["-L", f"{port}:{LOOPBACK}:{port}"]
+    return shlex.join(["ssh", "-N", *forward, *jump, f"{user}@{socket.gethostname()}"])
+
+
+@contextmanager
+def _kept(
+    keeper: Keeper, queue: Queue, scheduler: PrivateScheduler, note: Note
+) -> Iterator[Callable[[], None]]:
+    """In a thread, where a slow controller holds up no results and no signal cuts scancel short."""
+    stop = threading.Event()
+    errors: list[Exception] = []
+
+    def keep() -> None:
+        try:
+            while not stop.is_set():
+                connected = set(map(script.job_of, list(scheduler.aliases)))
+                joined = set(map(script.job_of, list(scheduler.joined)))
+                keeper.step(time.monotonic(), connected, joined)
+                stop.wait(0.05 if keeper.short_of_jobs(time.monotonic()) else 0.5)
+        except Exception as error:
+            errors.append(error)
+        finally:
+            try:
+                queue.cancel()
+            except Refused as refusal:
+                note(f"Jobs may be left ({refusal}). Remove them with: scancel --name={queue.run}")
+
+    def tend() -> None:
+        if errors:
+            raise errors[0]
+
+    thread = threading.Thread(target=keep, name="spreadlab-slurm")
+    try:
+        thread.start()
+        yield tend
+    finally:
+        stop.set()
+        thread.join()
