@@ -61,7 +61,7 @@ def _cache_folder() -> Path | None:
 def _digest(module_name: str) -> str:
     """Covers a module's source and constants, the modules whose kernels it calls, and the CPU."""
     module = sys.modules[module_name]
-    digest = hashlib.sha256(f"{numba.__version__} {get_host_cpu_name()}".encode())
+    digest = hashlib.sha256(f"{module_name} {numba.__version__} {get_host_cpu_name()}".encode())
     for path in (__file__, module.__file__):
         digest.update(Path(str(path)).read_bytes())
     for value in list(vars(module).values()):
