@@ -50,21 +50,17 @@ def summarize(
         methods = np.atleast_1d(ds.method).tolist()
         if baseline not in methods:
             raise unknown_name("baseline", baseline, methods)
-        difference = precision - precision.sel(method=baseline, drop=True)
+        difference = precision - precision.sel({"method": baseline}, drop=True)
         summary.update(mean_and_error(difference.rename("difference"), "seed"))
         summary["pairs"] = difference.count("seed")
     return summary.drop_attrs().assign_attrs(ds.attrs)
 
 
 def _css(ranks: xr.DataArray, alpha: float | Sequence[float]) -> xr.DataArray:
-    def of_finished(trials: np.ndarray, level: float) -> float:
-        finished = trials[~np.isnan(trials)]
-        return credible_set_size(finished, level) if finished.size else np.nan
-
     levels = fractions("alpha", alpha, "(0, 1]")
     along = xr.DataArray(levels, {"alpha": levels})
     css = xr.apply_ufunc(
-        of_finished,
+        credible_set_size,
         ranks,
         along,
         input_core_dims=[["seed"], []],

@@ -44,8 +44,8 @@ def test_run_prints_the_tables_and_status_agrees(study):
     ran = invoke("run", study, "--cluster", "serial")
     assert ran.exit_code == 0
     results = sl.open("study.zarr")
-    row = sl.summarize(results).precision.sel(method="pearson").values.ravel()
-    assert f"pearson  {row[0]:.3f}  {row[1]:.3f}" in ran.stdout
+    row = sl.summarize(results).precision.sel({"method": "pearson"}).values.ravel()
+    assert f"pearson {row[0]:.3f} {row[1]:.3f}" in " ".join(ran.stdout.split())
     assert f"{results.competition.performance.sel(ranking='scores').item():.1f} ± " in ran.stdout
     status = invoke("status", "study.zarr").stdout
     assert "cells: 10 of 10 done, 0 left" in status

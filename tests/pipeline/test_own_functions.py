@@ -16,12 +16,15 @@ from spreadlab.own_functions import source_digest
 def my_pearson(network, observers, times):
     distances = shortest_path(network.to_scipy(), unweighted=True, indices=observers)
     with np.errstate(invalid="ignore"):
-        return np.corrcoef(times, distances.T)[0, 1:]
+        # A relative rule for ties cannot see that 1e-17 is 0.
+        return np.corrcoef(times, distances.T)[0, 1:].round(13)
 
 
 def test_own_method_matches_its_builtin_twin():
     ds = sweep(modification="add", methods=["pearson", my_pearson])
-    xr.testing.assert_equal(*(ds.sel(method=name, drop=True) for name in ["pearson", "my_pearson"]))
+    xr.testing.assert_equal(
+        *(ds.sel({"method": name}, drop=True) for name in ["pearson", "my_pearson"])
+    )
 
 
 def test_own_method_draws_do_not_depend_on_blocks():
@@ -47,7 +50,7 @@ def test_own_spread_modification_and_model():
 
     ds = sweep(networks=ring, spread=hops, modification=drop_first, r=1, beta=0.5)
     np.testing.assert_allclose(ds.d_J_actual.sel(d_J=0.4), 0.4)
-    assert (ds.precision.sel(d_J=0, method="pearson") == 1).all()
+    assert (ds.precision.sel(d_J=0).sel({"method": "pearson"}) == 1).all()
 
 
 def test_inputs_are_read_only():
