@@ -20,8 +20,7 @@ LANES = 16
 _LINKS_BETWEEN_RESCALINGS = 16
 _RESCALE_BITS = 500
 
-# A node's row, and the row of running totals, are runs of lanes that start here.
-_TIME, _VARIANCE = 0, LANES
+# The running totals are runs of lanes that start here.
 _MISFIT, _PRODUCT, _EXPONENT, _MEAN_DELAY = range(0, 4 * LANES, LANES)
 
 
@@ -31,21 +30,23 @@ def prune(trees: Trees, times: np.ndarray, mean_delays: np.ndarray) -> np.ndarra
     `times` is (observers, reports), with NaN where a report lacks that observer. Such a gap
     changes no bit of the report's result.
     """
+    # numba compiles in the length of a tuple: a lone report pays for no idle lanes.
+    lane_numbers = tuple(range(1 if len(mean_delays) == 1 else LANES))
     terms = np.empty((len(trees.sizes), len(mean_delays), 2))
-    memory = _aligned_rows(trees.n_rows + 2)
-    totals, estimates = memory[:2].ravel(), memory[2:]
+    estimates, totals = _aligned(trees.n_rows, 2 * len(lane_numbers)), _aligned(4, LANES).ravel()
     for first in range(0, len(mean_delays), LANES):
         lanes = slice(first, first + LANES)
         given = np.ascontiguousarray(times[:, lanes]), mean_delays[lanes]
-        terms[:, lanes] = _prune(trees.links, trees.sizes, *given, estimates, estimates, totals)
+        terms[:, lanes] = _prune(
+            trees.links, trees.sizes, *given, estimates, estimates, totals, lane_numbers
+        )
     return terms
 
 
-def _aligned_rows(count: int) -> np.ndarray:
-    """Rows that start on a 64-byte cache line, so that no vector straddles two."""
-    size = count * 2 * LANES
-    spare = np.empty(size + 8)
-    return spare[-spare.ctypes.data % 64 // 8 :][:size].reshape(count, 2 * LANES)
+def _aligned(n_rows: int, n_columns: int) -> np.ndarray:
+    """An array that starts on a 64-byte cache line, so that no vector straddles two."""
+    spare = np.empty(n_rows * n_columns + 8)
+    return np.ndarray((n_rows, n_columns), buffer=spare, offset=-spare.ctypes.data % 64)
 
 
 @kernel
@@ -57,41 +58,44 @@ def _prune(
     children: np.ndarray,
     parents: np.ndarray,
     totals: np.ndarray,
+    lane_numbers: tuple[int, ...],
 ) -> np.ndarray:
-    """`children` and `parents` are one table of estimates. Under two names, the compiler's test
-    that two rows do not overlap takes a few instructions; under one, more than the arithmetic.
+    """A node's row of estimates holds `width` times, then `width` variances.
+
+    `children` and `parents` are that one table. Under two names, the compiler's test that two rows
+    do not overlap takes a few instructions; under one, more than the arithmetic.
     """
-    n_lanes = len(mean_delays)
-    terms = np.empty((len(sizes), n_lanes, 2))
-    _start_estimates(children, times)
+    width, n_reports = len(lane_numbers), len(mean_delays)
+    terms = np.empty((len(sizes), n_reports, 2))
+    _start_estimates(children, times, width)
     for suspect in range(len(sizes)):
         _start_totals(totals, mean_delays)
         parent = np.uint32(0)
         for i in range(sizes[suspect]):
             child, parent = links[suspect, i, 0], links[suspect, i, 1]
-            for lane in range(LANES):
-                _hand_up(children, child, parents, parent, totals, lane)
-                _forget(children, child, lane)
+            for lane in range(width):
+                _hand_up(children, child, parents, parent, totals, lane, width)
+                _forget(children, child, width + lane)
             if i % _LINKS_BETWEEN_RESCALINGS == 0:
-                _rescale(totals, n_lanes)
-        for lane in range(n_lanes):
-            _forget(parents, parent, lane)
+                _rescale(totals, n_reports)
+        for lane in range(n_reports):
+            _forget(parents, parent, width + lane)
             terms[suspect, lane, 0] = totals[_MISFIT + lane]
             terms[suspect, lane, 1] = _log_of_product(totals, lane)
     return terms
 
 
 @inlined
-def _start_estimates(estimates: np.ndarray, times: np.ndarray) -> None:
+def _start_estimates(estimates: np.ndarray, times: np.ndarray, width: int) -> None:
     """An observer knows its time exactly; any other node knows nothing."""
     for row in range(len(estimates)):
-        for lane in range(LANES):
-            estimates[row, _TIME + lane], estimates[row, _VARIANCE + lane] = 0.0, np.inf
+        for lane in range(width):
+            estimates[row, lane], estimates[row, width + lane] = 0.0, np.inf
     for row in range(times.shape[0]):
         for lane in range(times.shape[1]):
             heard = not np.isnan(times[row, lane])
-            estimates[row, _TIME + lane] = times[row, lane] if heard else 0.0
-            estimates[row, _VARIANCE + lane] = 0.0 if heard else np.inf
+            estimates[row, lane] = times[row, lane] if heard else 0.0
+            estimates[row, width + lane] = 0.0 if heard else np.inf
 
 
 @inlined
@@ -109,34 +113,43 @@ def _hand_up(
     parent: np.uint32,
     totals: np.ndarray,
     lane: int,
+    width: int,
 ) -> None:
-    """Move the child's estimate back along one link, and merge it into the parent's."""
-    time = children[child, _TIME + lane] - totals[_MEAN_DELAY + lane]
-    variance = children[child, _VARIANCE + lane] + 1
-    own_time, own_variance = parents[parent, _TIME + lane], parents[parent, _VARIANCE + lane]
+    """Move the child's estimate back along one link, and merge it into the parent's.
+
+    A node that knows nothing has infinite variance, and so no weight. That needs no branch.
+    """
+    time = children[child, lane] - totals[_MEAN_DELAY + lane]
+    variance = children[child, width + lane] + 1
+    own_time, own_variance = parents[parent, lane], parents[parent, width + lane]
+    own_time = own_time if own_variance < np.inf else time
 
     gap, gap_variance = time - own_time, variance + own_variance
-    both_know, weight = gap_variance < np.inf, 1 / gap_variance
+    weight = 1 / gap_variance
     totals[_MISFIT + lane] += gap * gap * weight
-    totals[_PRODUCT + lane] *= gap_variance if both_know else 1.0
+    totals[_PRODUCT + lane] *= gap_variance if gap_variance < np.inf else 1.0
 
-    share = own_variance * weight
-    only_time = time if variance < np.inf else own_time
-    only_variance = variance if variance < own_variance else own_variance
-    parents[parent, _TIME + lane] = own_time + share * gap if both_know else only_time
-    parents[parent, _VARIANCE + lane] = share * variance if both_know else only_variance
+    share = _least(own_variance * weight, 1.0)
+    parents[parent, lane] = own_time + share * gap
+    parents[parent, width + lane] = _least(share * variance, own_variance)
 
 
 @inlined
-def _forget(estimates: np.ndarray, node: np.uint32, lane: int) -> None:
-    """Ready a node for the next suspect. Only an observer has variance 0, and it never moves."""
-    estimates[node, _VARIANCE + lane] = 0.0 if estimates[node, _VARIANCE + lane] == 0 else np.inf
+def _least(value: float, limit: float) -> float:
+    """The limit also stands in for NaN, which ∞ × 0 gives."""
+    return value if value < limit else limit
 
 
 @inlined
-def _rescale(totals: np.ndarray, n_lanes: int) -> None:
+def _forget(estimates: np.ndarray, node: np.uint32, column: int) -> None:
+    """Reset a variance for the next suspect. Only an observer's is 0, and its time never moves."""
+    estimates[node, column] = 0.0 if estimates[node, column] == 0 else np.inf
+
+
+@inlined
+def _rescale(totals: np.ndarray, n_reports: int) -> None:
     """Dividing by a power of two is exact, so it does not matter after which link it is done."""
-    for lane in range(n_lanes):
+    for lane in range(n_reports):
         if totals[_PRODUCT + lane] > 2.0**_RESCALE_BITS:
             totals[_PRODUCT + lane] *= 2.0**-_RESCALE_BITS
             totals[_EXPONENT + lane] += _RESCALE_BITS

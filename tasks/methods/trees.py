@@ -28,19 +28,21 @@ class Trees(NamedTuple):
 
 
 def trace_trees(network: Network, waves: Waves, observers: np.ndarray) -> Trees:
-    """The trees of the sources of `waves`, all of which must reach every observer."""
-    n, n_suspects = network.n_nodes, int(np.bitwise_count(waves.words[: waves.starts[1]]).sum())
+    """The trees of the sources of `waves`, which are distinct and each reach every observer."""
+    n, n_suspects = network.n_nodes, int(waves.starts[1])
     everyone = np.uint64(2**n_suspects - 1)
-    wanted, rows = np.zeros(n, np.uint64), np.full(n, _NO_ROW, np.uint32)
-    wanted[observers], rows[observers] = everyone, np.arange(len(observers))
-
-    links, words = np.empty((n_suspects * n, 2), np.uint32), np.empty(n_suspects * n, np.uint64)
-    nearer = np.full(n, everyone)
+    wanted, nearer = np.zeros(n, np.uint64), np.full(n, everyone)
+    wanted[observers] = everyone
+    room = min(n, len(observers) * len(waves.starts))
+    links = np.empty((n_suspects * room, 2), np.uint32)
+    words = np.empty(n_suspects * room, np.uint64)
     count = _trace(*unsigned_lists(network), *waves, wanted, nearer, links, words)
 
-    own_links, sizes = np.empty((n_suspects, n), np.uint64), np.zeros(n_suspects, np.uint64)
+    rows = np.full(n, _NO_ROW, np.uint32)
+    rows[observers] = np.arange(len(observers))
+    own_links, sizes = np.empty((n_suspects, room), np.uint64), np.zeros(n_suspects, np.uint64)
     n_rows = _deal(links[:count], words[:count], rows, len(observers), own_links, sizes)
-    return Trees(own_links.view(np.uint32).reshape(n_suspects, n, 2), sizes, n_rows)
+    return Trees(own_links.view(np.uint32).reshape(n_suspects, room, 2), sizes, n_rows)
 
 
 @kernel
