@@ -5,6 +5,7 @@ as a batch of matches. Here each function is given twice: as NumPy, which says w
 the LLVM instruction that numba puts in its place. LLVM splits the vectors on narrower CPUs.
 """
 
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -107,8 +108,10 @@ def _instruction(
         emitted = emit(builder, *operands)
         return context.get_dummy_value() if result == types.none else emitted
 
-    typers = {2: lambda a, b: result_of(a, b), 3: lambda a, b, c: result_of(a, b, c)}
-    type_callable(function)(lambda context: typers[len(forms[0])])
+    # numba reads the number of arguments from the typer's signature.
+    typer: Any = result_of
+    typer.__signature__ = inspect.signature(function)
+    type_callable(function)(lambda context: typer)
     for form in forms:
         lower_builtin(function, *form)(lower)
 

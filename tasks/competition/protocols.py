@@ -54,7 +54,7 @@ class Protocol:
         ((0.001, 0.01), (0.002, 0.01))
         """
         of_rule = 0.002 if self.rule == "stated" else 0.001
-        return of_rule if self.epsilon_0 is None else self.epsilon_0, self.epsilon_1
+        return float(of_rule if self.epsilon_0 is None else self.epsilon_0), float(self.epsilon_1)
 
 
 PROTOCOLS = {

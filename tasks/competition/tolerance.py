@@ -94,7 +94,7 @@ def _polls(network: Network, protocol: Protocol, rng: np.random.Generator) -> It
 
 def _sweep(agents: np.ndarray, polls: np.ndarray, network: Network, protocol: Protocol) -> None:
     opinions, tolerances, streaks = agents
-    rule = protocol.rule == "stated", tuple(map(float, protocol.epsilons))
+    rule = protocol.rule == "stated", protocol.epsilons
     if protocol.polling == "simple":
         sweep_simple((opinions, tolerances, streaks), polls, *rule)
     else:
