@@ -29,12 +29,17 @@ def connected(network: Network) -> Network:
     nodes = network.largest_component
     if len(nodes) == network.n_nodes:
         return network
-    mean_degrees, positions = network.mean_degrees, network.positions
+    component = network.subgraph(nodes)
+    mean_degrees = None
+    if network.mean_degrees is not None:
+        # The largest component is denser than the model, and should stay so as it fluctuates.
+        shares = network.mean_degrees()[nodes]
+        mean_degrees = partial(np.multiply, shares, 2 * component.n_edges / shares.sum())
     return replace(
-        network.subgraph(nodes),
+        component,
         given=_given_among(network, nodes),
-        mean_degrees=None if mean_degrees is None else partial(np.take, mean_degrees(), nodes),
-        positions=None if positions is None else positions[nodes],
+        mean_degrees=mean_degrees,
+        positions=None if network.positions is None else network.positions[nodes],
     )
 
 

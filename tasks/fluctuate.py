@@ -15,7 +15,7 @@ from spreadlab.tasks.compiled import kernel
 from spreadlab.tasks.ensemble import Ensemble, acceptance, ensemble_of, link_probability
 from spreadlab.tasks.errors import Unreachable
 from spreadlab.tasks.network import Network
-from spreadlab.tasks.pairs import distinct, linked_pairs, pair_ends, with_pairs
+from spreadlab.tasks.pairs import distinct, linked_pairs, pair_ends, shuffled, with_pairs
 from spreadlab.tasks.progress import steps
 
 # By this time all but e^−10 of the pairs have forgotten how they began.
@@ -79,9 +79,7 @@ def _switches(
     additions = ensemble.additions(duration, rng)
     pairs, on = _joined(pairs, additions)
     off = _removals(pairs.numbers, ensemble, duration, rng)
-    switches = np.concatenate([2 * on + 1, 2 * off], dtype=np.int32, casting="same_kind")
-    rng.shuffle(switches)
-    return pairs, switches
+    return pairs, shuffled(rng, np.concatenate([2 * on + 1, 2 * off]))
 
 
 def _joined(pairs: _Pairs, additions: np.ndarray) -> tuple[_Pairs, np.ndarray]:

@@ -63,6 +63,17 @@ def distinct(*numbers: np.ndarray) -> np.ndarray:
     return merged[is_first]
 
 
+def shuffled(rng: np.random.Generator, numbers: np.ndarray) -> np.ndarray:
+    """Sorts by random high bits, which unlike `rng.shuffle` keeps its pace beyond the cache."""
+    low_bits = (1 << int(numbers.max(initial=0)).bit_length()) - 1
+    keys = rng.integers(2**63, size=len(numbers))
+    keys &= ~low_bits
+    keys |= numbers
+    keys.sort()
+    keys &= low_bits
+    return keys
+
+
 def sample(rng: np.random.Generator, total: int, count: int) -> np.ndarray:
     """A uniformly drawn set of `count` numbers below `total`, ascending."""
     if total <= 8 * count:

@@ -8,7 +8,7 @@ from spreadlab.tasks.compiled import inlined, kernel
 from spreadlab.tasks.errors import Unreachable
 from spreadlab.tasks.fluctuate import fluctuate
 from spreadlab.tasks.network import Network
-from spreadlab.tasks.pairs import check_size, linked_pairs, pair_count, sample, with_pairs
+from spreadlab.tasks.pairs import check_size, linked_pairs, pair_count, sample, shuffled, with_pairs
 
 
 def add(network: Network, d_J: float, rng: np.random.Generator) -> Network:
@@ -43,7 +43,7 @@ def hide_connected(network: Network, d_J: float, rng: np.random.Generator) -> Ne
         raise Unreachable(
             f"d_J = {d_J} takes {count:,} links away, but only {spare:,} can go without a split"
         )
-    links = network.edges.take(rng.permutation(network.n_edges), axis=0)
+    links = network.edges.take(shuffled(rng, np.arange(network.n_edges)), axis=0)
     kept = np.zeros(network.n_edges, bool)
     _mark_forest_from_last(links, np.arange(network.n_nodes, dtype=np.int32), kept)
     kept[np.flatnonzero(~kept)[count:]] = True

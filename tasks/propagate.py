@@ -7,10 +7,13 @@ import numpy as np
 
 from spreadlab.tasks.compiled import inlined, kernel
 from spreadlab.tasks.network import Network
+from spreadlab.tasks.prefetch import prefetch
+from spreadlab.tasks.search import unsigned_lists
 
-# An entry of the queue is one integer: a time, and below it a node number.
-_NODE_BITS = 31
-_LATEST_TICK = 2.0**31
+# Once more than one node in so many is due, listing those that wait afresh pays for itself.
+_CROWDED = 128
+# How many nodes before its turn a node's links are fetched from memory.
+_AHEAD = 8
 
 
 def si(network: Network, source: int, beta: float, rng: np.random.Generator) -> np.ndarray:
@@ -38,11 +41,11 @@ def arrival_times(network: Network, source: int, delays: np.ndarray) -> np.ndarr
     """The length of the quickest path to each node, given a delay for each of `network.indices`."""
     times = np.full(network.n_nodes, np.inf)
     times[source] = 0
-    ticks_per_step = min(1.0, _LATEST_TICK / network.n_nodes / delays.max(initial=1))
-    queue = np.empty(2 * len(delays) + network.n_nodes, np.int64)
+    # About the delay of a node's quickest link, within which few nodes overtake each other.
+    slack = delays.sum() * network.n_nodes / max(len(delays), 1) ** 2 / 2
+    queue, due = np.empty((2, network.n_nodes + 1), np.uint32)
     queue[0] = source
-    waiting = times == 0
-    _dijkstra(network.indptr, network.indices, delays, ticks_per_step, times, queue, waiting)
+    _relax_all(*unsigned_lists(network), delays, slack, times, times == 0, queue, due)
     return times
 
 
@@ -58,51 +61,77 @@ def _geometric(rng: np.random.Generator, beta: float, count: int) -> np.ndarray:
 
 
 @kernel
-def _dijkstra(
+def _relax_all(
     indptr: np.ndarray,
     indices: np.ndarray,
     delays: np.ndarray,
-    ticks_per_step: float,
+    slack: float,
     times: np.ndarray,
+    is_waiting: np.ndarray,
     queue: np.ndarray,
-    waiting: np.ndarray,
+    due: np.ndarray,
 ) -> None:
-    """Nodes of one step leave the queue in number order, so memory is read from end to end.
+    """Δ-stepping: all waiting nodes within `slack` of the earliest pass the infection on together.
 
-    At a tiny β a tick spans many steps, and a node may leave too soon. It then waits again.
+    A node that is overtaken waits again, so the result is Dijkstra's. Unlike a heap, this costs
+    about the same at any β and N, and leaves no branch to mispredict on a link.
     """
-    size = 1
-    while size:
-        node = queue[0] & ((1 << _NODE_BITS) - 1)
-        size -= 1
-        _pop(queue, size)
-        if not waiting[node]:
-            continue
-        waiting[node] = False
-        for arc in range(indptr[node], indptr[node + 1]):
-            neighbor, time = indices[arc], times[node] + delays[arc]
-            if time < times[neighbor]:
-                tick = int(time * ticks_per_step)
-                if not waiting[neighbor] or tick + 1 <= times[neighbor] * ticks_per_step:
-                    _rise(queue, size, tick << _NODE_BITS | neighbor)
-                    size += 1
-                times[neighbor], waiting[neighbor] = time, True
+    waiting = 1
+    while waiting:
+        waiting, n_due = _take_due(times, slack, queue, waiting, due)
+        is_crowded = n_due * _CROWDED > len(times)
+        for i in range(n_due):
+            if i + _AHEAD < n_due:
+                _fetch_links(indptr, indices, delays, due[i + _AHEAD])
+                _fetch_neighbors(indptr, indices, times, due[i + _AHEAD // 2])
+            node = due[i]
+            now, is_waiting[node] = times[node], False
+            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+                neighbor, time = indices[arc], now + delays[arc]
+                before, was_waiting = times[neighbor], is_waiting[neighbor]
+                times[neighbor] = min(time, before)
+                is_waiting[neighbor] = was_waiting | (time < before)
+                if not is_crowded:
+                    queue[np.uint64(waiting)] = neighbor
+                    waiting += (time < before) > was_waiting
+        if is_crowded:
+            waiting = _list_in_order(is_waiting, queue)
 
 
 @inlined
-def _pop(heap: np.ndarray, last: int) -> None:
-    """Let the hole at the top sink to a leaf, which takes no hard branch, and then refill it."""
-    hole, child = 0, 1
-    while child < last:
-        child += heap[child + 1] < heap[child]
-        heap[hole] = heap[child]
-        hole, child = child, 2 * child + 1
-    _rise(heap, hole, heap[last])
+def _take_due(
+    times: np.ndarray, slack: float, queue: np.ndarray, waiting: int, due: np.ndarray
+) -> tuple[int, int]:
+    """Move the earliest nodes from `queue` to `due`, and return how many each then holds."""
+    earliest = np.inf
+    for i in range(waiting):
+        earliest = min(earliest, times[queue[i]])
+    left = 0
+    for i in range(waiting):
+        node = queue[i]
+        queue[np.uint64(left)] = due[np.uint64(i - left)] = node
+        left += times[node] > earliest + slack
+    return left, waiting - left
 
 
 @inlined
-def _rise(heap: np.ndarray, hole: int, entry: int) -> None:
-    while hole and entry < heap[(hole - 1) >> 1]:
-        heap[hole] = heap[(hole - 1) >> 1]
-        hole = (hole - 1) >> 1
-    heap[hole] = entry
+def _fetch_links(indptr: np.ndarray, indices: np.ndarray, delays: np.ndarray, node: int) -> None:
+    prefetch(indices, indptr[node])
+    prefetch(delays, indptr[node])
+    prefetch(delays, indptr[node + 1])
+
+
+@inlined
+def _fetch_neighbors(indptr: np.ndarray, indices: np.ndarray, times: np.ndarray, node: int) -> None:
+    for arc in range(indptr[node], indptr[node + 1]):
+        prefetch(times, indices[arc])
+
+
+@inlined
+def _list_in_order(is_waiting: np.ndarray, queue: np.ndarray) -> int:
+    """In this order the links are read from end to end, which matters beyond the CPU's cache."""
+    count = 0
+    for node in range(len(is_waiting)):
+        queue[np.uint64(count)] = node
+        count += is_waiting[node]
+    return count

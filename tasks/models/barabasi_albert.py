@@ -6,16 +6,18 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge
 
-from spreadlab.tasks.compiled import kernel
+from spreadlab.tasks.compiled import inlined, kernel
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.pairs import check_size, pair_count
+from spreadlab.tasks.prefetch import prefetch
 from spreadlab.tasks.streams import stream
 
 # Mean degrees come from this many links in all: 1,000 graphs of the paper's size.
 _AVERAGED_LINKS = 4_000_000
 _AVERAGED_NODES_PER_M = 250
 _BIN_WIDTH = 0.02
+_AHEAD = 32
 
 
 def ba(
@@ -28,8 +30,7 @@ def ba(
     if m >= N:
         raise InputError(f"ba: N = {N} must be more than m = {m}; lower m or raise N")
     check_size(_link_count(N, m), "ba")
-    ends = _grow(rng, N, m)
-    return Network.from_edges(N, ends[0::2], ends[1::2], mean_degrees=partial(mean_degrees, N, m))
+    return Network.from_edges(N, *_grow(rng, N, m), mean_degrees=partial(mean_degrees, N, m))
 
 
 @lru_cache(maxsize=8)
@@ -48,7 +49,7 @@ def _averaged_degrees(n_nodes: int, m: int) -> np.ndarray:
     draws = min(max(_AVERAGED_LINKS // _link_count(n_nodes, m), 4), 4000)
     total = np.zeros(n_nodes)
     for _ in range(draws):
-        total += np.bincount(_grow(rng, n_nodes, m))
+        total += np.bincount(np.concatenate(_grow(rng, n_nodes, m)))
     return total / draws
 
 
@@ -63,23 +64,48 @@ def _link_count(n_nodes: int, m: int) -> int:
     return pair_count(m) + (n_nodes - m) * m
 
 
-def _grow(rng: np.random.Generator, n_nodes: int, m: int) -> np.ndarray:
-    """The ends of all links, two by two."""
-    ends = np.empty(2 * _link_count(n_nodes, m), np.int32)
-    _attach(rng, m, ends, np.zeros(n_nodes, np.int32))
-    return ends
+def _grow(rng: np.random.Generator, n_nodes: int, m: int) -> tuple[np.ndarray, np.ndarray]:
+    """The newer and the older end of each link."""
+    nodes = np.arange(n_nodes, dtype=np.int32)
+    newer = np.repeat(nodes, np.minimum(nodes, m))
+    older = np.empty_like(newer)
+    # Up to node m there is no choice: each links to all that came before.
+    older[: pair_count(m + 1)] = np.nonzero(np.tri(m + 1, k=-1, dtype=bool))[1]
+    _attach(rng, rng.random(len(newer)), m, newer, older)
+    return newer, older
 
 
 @kernel
-def _attach(rng: np.random.Generator, m: int, ends: np.ndarray, chosen_by: np.ndarray) -> None:
-    """Fill `ends`. A node stands in it once for each link, so a uniform pick goes by degree."""
-    filled = 0
-    for node in range(1, len(chosen_by)):
-        earlier = filled
-        while filled < earlier + 2 * min(node, m):
-            # Up to node m there is no choice: each links to all that came before.
-            target = (filled - earlier) // 2 if node <= m else ends[int(rng.random() * earlier)]
-            if chosen_by[target] != node:
-                chosen_by[target] = node
-                ends[filled], ends[filled + 1] = node, target
-                filled += 2
+def _attach(
+    rng: np.random.Generator, uniforms: np.ndarray, m: int, newer: np.ndarray, older: np.ndarray
+) -> None:
+    """Fill in `older`. A uniform end of an earlier node's link is a node picked by its degree.
+
+    First tries are drawn beforehand, so that each can be fetched from memory before its turn.
+    """
+    for first in range(m * (m + 1) // 2, len(older), m):
+        for link in range(first, first + m):
+            _fetch_pick(uniforms, min(link + _AHEAD, len(older) - 1), newer, older)
+            uniform = uniforms[link]
+            while True:
+                end = int(uniform * (2 * first))
+                target = older[end] if end < first else newer[end - first]
+                if not is_among(target, older, first, link):
+                    break
+                uniform = rng.random()
+            older[link] = target
+
+
+@inlined
+def _fetch_pick(uniforms: np.ndarray, link: int, newer: np.ndarray, older: np.ndarray) -> None:
+    end = int(uniforms[link] * (2 * link))
+    prefetch(older, min(end, link))
+    prefetch(newer, max(end - link, 0))
+
+
+@inlined
+def is_among(node: int, nodes: np.ndarray, start: int, stop: int) -> bool:
+    found = False
+    for position in range(np.uint64(start), np.uint64(stop)):
+        found |= nodes[position] == node
+    return found
