@@ -1,8 +1,8 @@
 """The scheduler that we start in the driver's process, for local and SLURM workers alike."""
 
 import logging
+import socket
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,15 +14,15 @@ from tornado.web import Application
 
 from spreadlab.cluster.tuning import DASK_CONFIG, LOOPBACK
 
+_USUAL_PORT = 8787
 _DASK_LOGGERS = ("distributed", "distributed.client", "distributed.gc")
 
 
 class PrivateScheduler(Scheduler):
     """Its dashboard, which TLS does not cover, is on loopback: at the port asked for, or any."""
 
-    def __init__(self, *, scratch: str, dashboard_address: str = ":8787", **options: Any) -> None:
-        port = str(dashboard_address or 0).rpartition(":")[2]
-        options |= {"dashboard": False, "dashboard_address": f"{LOOPBACK}:{port}"}
+    def __init__(self, *, scratch: str, **options: Any) -> None:
+        options["dashboard"] = False
         with dask.config.set(DASK_CONFIG, temporary_directory=scratch):
             super().__init__(**options)
         self.http_application.add_application(_DashboardOnDemand(self))
@@ -32,10 +32,14 @@ class PrivateScheduler(Scheduler):
         self.joined.add(worker["name"])
         await super().add_worker(comm, **worker)
 
-    def start_http_server(self, *arguments: Any, **options: Any) -> None:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Port .* is already in use")
-            super().start_http_server(*arguments, **options)
+    def start_http_server(self, routes: Any, address: Any, *arguments: Any, **options: Any) -> None:
+        port = _USUAL_PORT if address is None else int(str(address).rpartition(":")[2])
+        # Dask would move to a free port too, but it warns and leaks a socket.
+        try:
+            socket.create_server((LOOPBACK, port)).close()
+        except OSError:
+            port = 0
+        super().start_http_server(routes, f"{LOOPBACK}:{port}", *arguments, **options)
 
     @property
     def dashboard_link(self) -> str:

@@ -4,6 +4,7 @@ dask-jobqueue's own scaling learns of a job only through its workers. It misses 
 cancelled while queued or fails to start, and one with several processes is never replaced.
 """
 
+import re
 from collections import deque
 from collections.abc import Callable, Set
 from pathlib import Path
@@ -26,8 +27,12 @@ _NEVER_STARTS = {
     "AssocMaxWallDurationPerJobLimit",
 }
 
+_NOT_AN_ERROR = re.compile(r"\s|Traceback|The above exception|During handling|.* - INFO - ")
+
 
 class Keeper:
+    """Decides from what it is told and the time, so a step never waits but for SLURM."""
+
     def __init__(self, queue: Queue, wanted: int, log_of: Callable[[str], Path], note: Note):
         self._queue, self._wanted, self._log_of, self._note = queue, wanted, log_of, note
         self._alive: dict[str, Job] = {}
@@ -41,10 +46,10 @@ class Keeper:
 
     def step(self, now: float, connected: Set[str], joined: Set[str]) -> None:
         """Submits one job at most. `connected` jobs have a worker now; `joined` ones ever had."""
-        if joined - self._joined:
+        if connected != self._connected or joined != self._joined:
+            # A job has come or has served, so the settings work, whatever else went wrong.
             self._setbacks, self._submit_at = 0, now
             self._said.pop("waiting", None)
-        if self._connected - connected:
             self._poll_soon(now)
         self._connected, self._joined = connected, joined
 
@@ -94,9 +99,7 @@ class Keeper:
         log = self._log_of(id_)
         ending = f"SLURM job {id_} ended ({job.state}) before a worker could connect."
         if log.exists():
-            with log.open(errors="replace") as lines:
-                last = "".join(f"  {line}" for line in deque(lines, maxlen=5)).rstrip()
-            return f"{ending} Check `setup` and `interface`. Its log, {log}, ends:\n{last}"
+            return f"{ending} Check `setup` and `interface`. From {log}:{_last_errors(log)}"
         if job.state == "CANCELLED":
             return f"SLURM job {id_} was cancelled in the queue."
         return f"{ending} It left no log: can the nodes write to {log.parent}?"
@@ -135,3 +138,9 @@ class Keeper:
         if self._said.get(topic) != text:
             self._said[topic] = text
             self._note(text)
+
+
+def _last_errors(log: Path) -> str:
+    with log.open(errors="replace") as lines:
+        errors = deque((line for line in lines if not _NOT_AN_ERROR.match(line)), maxlen=5)
+    return "".join(f"\n  {line.rstrip()}" for line in errors) or " no errors."

@@ -94,7 +94,7 @@ def _start(
     ours = {"scratch": scratch, "protocol": "tls", "security": security}
     try:
         return SLURMCluster(
-            job_cls=script.WorkerJob,
+            job_cls=script.WorkerJob,  # type: ignore[arg-type]
             scheduler_cls=PrivateScheduler,
             scheduler_options=theirs | ours,
             security=security,

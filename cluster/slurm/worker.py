@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from distributed.core import Status
@@ -21,9 +22,9 @@ class JobWorker(PrivateWorker):
     async def start_unsafe(self) -> "JobWorker":
         await super().start_unsafe()
         self._joined_at = time()
-        asyncio.get_running_loop().add_signal_handler(
-            signal.SIGTERM, self.loop.add_callback, self.close
-        )
+        # The nanny gets the same signal, and no longer answers.
+        leave = partial(self.loop.add_callback, self.close, nanny=False, reason="job-ends")
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, leave)
         return self
 
     async def close(self, *arguments: Any, **options: Any) -> Any:
