@@ -31,30 +31,31 @@ _CARRY = 512
 
 
 def _parts(network: Network) -> list[range]:
-    return fold(network).source_ranges(4e7)
+    return fold(network).parts(4e7)
 
 
 def _core_dependencies(network: Network, part: range) -> np.ndarray:
     """How many ordered pairs each core node lies between, of those that start at these sources."""
     folded = fold(network)
-    core, sizes = folded.core, folded.core_sizes.astype(np.float64)
+    core, sources = folded.around(part)
+    sizes = folded.sizes[core.labels].astype(np.float64)
     lists, rows, between = unsigned_lists(core), _aligned_rows(len(sizes)), np.zeros(len(sizes))
-    for start in part[::WORD]:
-        sources = np.arange(start, min(start + WORD, part.stop))
-        waves = search(core, sources)
+    for start in range(0, len(sources), WORD):
+        word = sources[start : start + WORD]
+        waves = search(core, word)
         # On a ring, no two searches are ever at one node at the same step.
         share_little = len(waves.nodes) > WORD // 3 * core.n_nodes
         if share_little or _count_paths(*lists, *waves, rows) > _MOST_PATHS:
-            _add_source_by_source(*lists, start, part.stop, sizes, between)
+            _add_source_by_source(*lists, sources[start:], sizes, between)
             break
-        _add_dependencies(*lists, *waves, rows, sizes, sizes[sources], between)
+        _add_dependencies(*lists, *waves, rows, sizes, sizes[word], between)
     return between
 
 
 def _betweenness(network: Network, core_dependencies: Iterable[np.ndarray]) -> np.ndarray:
     folded, n = fold(network), network.n_nodes
     between = _pairs_through_trees(folded)
-    between[folded.core.labels] += sum(core_dependencies)
+    folded.add_up(_parts(network), core_dependencies, between)
     return between / max((n - 1) * (n - 2), 1)
 
 
@@ -180,8 +181,7 @@ def _sum_neighbors(
 def _add_source_by_source(
     indptr: np.ndarray,
     indices: np.ndarray,
-    first: int,
-    last: int,
+    sources: np.ndarray,
     sizes: np.ndarray,
     between: np.ndarray,
 ) -> None:
@@ -189,7 +189,7 @@ def _add_source_by_source(
     n, unreached = len(sizes), len(sizes) + 1
     distance, queue = np.full(n, unreached, np.int32), np.empty(n, np.uint32)
     paths, exponent, quotient = np.empty(n), np.empty(n, np.int32), np.empty(n)
-    for source in range(first, last):
+    for source in sources:
         queue[0], distance[source], paths[source], exponent[source] = source, 0, 1.0, 0
         front, end = 0, 1
         while front < end:

@@ -12,16 +12,17 @@ from spreadlab.tasks.search import WORD, count_bits, search
 
 
 def _parts(network: Network) -> list[range]:
-    return fold(network).source_ranges(1.5e8)
+    return fold(network).parts(1.5e8)
 
 
 def _core_distances(network: Network, part: range) -> np.ndarray:
     """Each core node's distances to these sources, each counted for all that it stands for."""
     folded = fold(network)
-    sizes, totals = folded.core_sizes, np.zeros(folded.core.n_nodes, np.int64)
-    for start in part[::WORD]:
-        sources = np.arange(start, min(start + WORD, part.stop))
-        _add_distances(*search(folded.core, sources), _bit_planes(sizes[sources]), totals)
+    core, sources = folded.around(part)
+    sizes, totals = folded.sizes[core.labels], np.zeros(core.n_nodes, np.int64)
+    for start in range(0, len(sources), WORD):
+        word = sources[start : start + WORD]
+        _add_distances(*search(core, word), _bit_planes(sizes[word]), totals)
     return totals
 
 
@@ -32,7 +33,7 @@ def _closeness(network: Network, core_distances: Iterable[np.ndarray]) -> np.nda
     components, children = network.components, folded.children
     within_trees = np.bincount(components[children], folded.sizes[children], network.n_nodes)
     totals = within_trees.astype(np.int64)[components]
-    totals[folded.core.labels] += sum(core_distances)
+    folded.add_up(_parts(network), core_distances, totals)
     _unfold(children, folded.parents, folded.sizes, folded.component_sizes, totals)
     reached = folded.component_sizes - 1
     return reached / np.maximum(totals, 1) * (reached / max(network.n_nodes - 1, 1))

@@ -4,6 +4,7 @@ Every path into a tree that hangs off the graph passes through the node it hangs
 can stand for the whole tree. Real networks lose half of their nodes or more this way.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -13,13 +14,17 @@ from spreadlab.tasks.compiled import kernel
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.search import WORD
 
+# A search costs something for every node of its part's components, even those it cannot reach.
+_MOST_WORDS_A_PART = 256
+
 
 class Folded(NamedTuple):
     """A network as its 2-core and the trees around it.
 
     Attributes:
-        core: the 2-core. Its labels are node numbers of the whole network, and its own numbering
-            keeps each `WORD` of nodes close together, so that their searches have much in common.
+        core: the 2-core. Its labels are node numbers of the whole network. Its own numbers run
+            through one component after another, the largest first, and keep each `WORD` of nodes
+            close together, so that their searches have much in common.
         children: the nodes folded away, each before the node that it was folded into.
         parents: for each of `children`, the node that it was folded into.
         sizes: for every node, how many it stands for, itself included.
@@ -32,17 +37,35 @@ class Folded(NamedTuple):
     sizes: np.ndarray
     component_sizes: np.ndarray
 
-    @property
-    def core_sizes(self) -> np.ndarray:
-        return self.sizes[self.core.labels]
+    def parts(self, work: float) -> list[range]:
+        """The core's nodes as sources, cut into whole words that take about `work` steps a part."""
+        parts, start, n = [], 0, self.core.n_nodes
+        while start < n:
+            span = self._span(range(start, start + 1))
+            arcs = self.core.indptr[span.stop] - self.core.indptr[span.start]
+            # Where the searches of a word share nothing, each visits each node on its own.
+            words = int(work / (arcs + WORD // 2 * (span.stop - span.start)))
+            parts.append(range(start, min(start + WORD * np.clip(words, 1, _MOST_WORDS_A_PART), n)))
+            start = parts[-1].stop
+        return parts or [range(0)]
 
-    def source_ranges(self, work: float) -> list[range]:
-        """The core's nodes, cut into whole words of sources that take about `work` steps each."""
-        n = self.core.n_nodes
-        # Where the searches of a word share nothing, each visits each node on its own.
-        words = max(1, int(work / (1 + 2 * self.core.n_edges + WORD // 2 * n)))
-        starts = range(0, max(n, 1), words * WORD)
-        return [range(start, min(start + words * WORD, n)) for start in starts]
+    def around(self, part: range) -> tuple[Network, np.ndarray]:
+        """The core's components that hold a part's sources, and the sources' numbers there."""
+        span = self._span(part)
+        components = self.core.subgraph(np.arange(span.start, span.stop))
+        return components, np.arange(part.start, part.stop) - span.start
+
+    def add_up(self, parts: list[range], results: Iterable[np.ndarray], totals: np.ndarray) -> None:
+        """Add each part's values for the nodes `around` it to `totals`, for the whole network."""
+        for part, values in zip(parts, results, strict=True):
+            totals[self.core.labels[self._span(part)]] += values
+
+    def _span(self, part: range) -> slice:
+        if not part:
+            return slice(0, 0)
+        components = self.core.components
+        first, last = components[part[0]], components[part[-1]]
+        return slice(components.searchsorted(first), components.searchsorted(last, "right"))
 
 
 _folded: WeakKeyDictionary[Network, Folded] = WeakKeyDictionary()
@@ -61,6 +84,8 @@ def fold(network: Network) -> Folded:
 
 def _clustered(network: Network, nodes: np.ndarray) -> Network:
     """The subgraph on `nodes`, numbered ball by ball, with the balls in breadth-first order."""
+    components = network.components[nodes]
+    nodes = nodes[np.argsort(-np.bincount(components)[components], kind="stable")]
     for size in (len(nodes), WORD):
         waiting = np.zeros(network.n_nodes, np.bool_)
         waiting[nodes] = True

@@ -67,10 +67,11 @@ def test_a_ring_with_trees_on_it(name, oracle):
 
 @pytest.mark.parametrize("name", SPLIT)
 def test_parts_give_the_same_bits_wherever_they_run(name, monkeypatch):
-    network, split = to_network(nx.gnm_random_graph(400, 700, seed=0)), SPLIT[name]
+    pieces = [nx.cycle_graph(3), nx.gnm_random_graph(300, 500, seed=0), nx.lollipop_graph(5, 2)]
+    network, split = to_network(nx.disjoint_union_all([*pieces, *pieces[::2] * 20])), SPLIT[name]
     in_one_part = split(network)
-    source_ranges = Folded.source_ranges
-    monkeypatch.setattr(Folded, "source_ranges", lambda self, work: source_ranges(self, 0))
+    parts_of = Folded.parts
+    monkeypatch.setattr(Folded, "parts", lambda self, work: parts_of(self, 0))
     parts = split.parts(network)
     assert len(parts) > 3
 
