@@ -13,14 +13,15 @@ import numpy as np
 from spreadlab.tasks.compiled import inlined, kernel
 from spreadlab.tasks.methods.trees import Trees
 
-# Reports that go through a tree side by side, as the lanes of vector instructions.
+# Up to this many reports go through a tree side by side, as the lanes of vector instructions.
 LANES = 16
 
 # L is kept as a product. A variance is below 2³², so 16 more factors cannot overflow it.
 _LINKS_BETWEEN_RESCALINGS = 16
 _RESCALE_BITS = 500
 
-# The running totals are runs of lanes that start here.
+# A node's row of estimates, and the running totals, are runs of lanes that start here.
+_TIME, _VARIANCE = 0, LANES
 _MISFIT, _PRODUCT, _EXPONENT, _MEAN_DELAY = range(0, 4 * LANES, LANES)
 
 
@@ -30,23 +31,19 @@ def prune(trees: Trees, times: np.ndarray, mean_delays: np.ndarray) -> np.ndarra
     `times` is (observers, reports), with NaN where a report lacks that observer. Such a gap
     changes no bit of the report's result.
     """
-    # numba compiles in the length of a tuple: a lone report pays for no idle lanes.
-    lane_numbers = tuple(range(1 if len(mean_delays) == 1 else LANES))
     terms = np.empty((len(trees.sizes), len(mean_delays), 2))
-    estimates, totals = _aligned(trees.n_rows, 2 * len(lane_numbers)), _aligned(4, LANES).ravel()
+    estimates, totals = _aligned(trees.n_rows, 2 * LANES), _aligned(4 * LANES)
     for first in range(0, len(mean_delays), LANES):
         lanes = slice(first, first + LANES)
         given = np.ascontiguousarray(times[:, lanes]), mean_delays[lanes]
-        terms[:, lanes] = _prune(
-            trees.links, trees.sizes, *given, estimates, estimates, totals, lane_numbers
-        )
+        terms[:, lanes] = _prune(trees.links, trees.sizes, *given, estimates, estimates, totals)
     return terms
 
 
-def _aligned(n_rows: int, n_columns: int) -> np.ndarray:
+def _aligned(*shape: int) -> np.ndarray:
     """An array that starts on a 64-byte cache line, so that no vector straddles two."""
-    spare = np.empty(n_rows * n_columns + 8)
-    return np.ndarray((n_rows, n_columns), buffer=spare, offset=-spare.ctypes.data % 64)
+    spare = np.empty(math.prod(shape) + 8)
+    return np.ndarray(shape, buffer=spare, offset=-spare.ctypes.data % 64)
 
 
 @kernel
@@ -58,51 +55,47 @@ def _prune(
     children: np.ndarray,
     parents: np.ndarray,
     totals: np.ndarray,
-    lane_numbers: tuple[int, ...],
 ) -> np.ndarray:
-    """A node's row of estimates holds `width` times, then `width` variances.
+    """Hand estimates up each suspect's tree, a link at a time and all lanes at once.
 
-    `children` and `parents` are that one table. Under two names, the compiler's test that two rows
-    do not overlap takes a few instructions; under one, more than the arithmetic.
+    `children` and `parents` are one table. Under two names, the compiler's test that two rows do
+    not overlap takes a few instructions; under one, more than the arithmetic.
     """
-    width, n_reports = len(lane_numbers), len(mean_delays)
-    terms = np.empty((len(sizes), n_reports, 2))
-    _start_estimates(children, times, width)
+    n_lanes = len(mean_delays)
+    terms = np.empty((len(sizes), n_lanes, 2))
+    _start_estimates(children, times)
     for suspect in range(len(sizes)):
         _start_totals(totals, mean_delays)
         parent = np.uint32(0)
         for i in range(sizes[suspect]):
             child, parent = links[suspect, i, 0], links[suspect, i, 1]
-            for lane in range(width):
-                _hand_up(children, child, parents, parent, totals, lane, width)
-                _forget(children, child, width + lane)
+            for lane in range(n_lanes):
+                _hand_up(children, child, parents, parent, totals, lane)
+                _forget(children, child, lane)
             if i % _LINKS_BETWEEN_RESCALINGS == 0:
-                _rescale(totals, n_reports)
-        for lane in range(n_reports):
-            _forget(parents, parent, width + lane)
+                _rescale(totals, n_lanes)
+        for lane in range(n_lanes):
+            _forget(parents, parent, lane)  # The last parent is the suspect.
             terms[suspect, lane, 0] = totals[_MISFIT + lane]
             terms[suspect, lane, 1] = _log_of_product(totals, lane)
     return terms
 
 
 @inlined
-def _start_estimates(estimates: np.ndarray, times: np.ndarray, width: int) -> None:
+def _start_estimates(estimates: np.ndarray, times: np.ndarray) -> None:
     """An observer knows its time exactly; any other node knows nothing."""
     for row in range(len(estimates)):
-        for lane in range(width):
-            estimates[row, lane], estimates[row, width + lane] = 0.0, np.inf
-    for row in range(times.shape[0]):
         for lane in range(times.shape[1]):
-            heard = not np.isnan(times[row, lane])
-            estimates[row, lane] = times[row, lane] if heard else 0.0
-            estimates[row, width + lane] = 0.0 if heard else np.inf
+            heard = row < len(times) and not np.isnan(times[row, lane])
+            estimates[row, _TIME + lane] = times[row, lane] if heard else 0.0
+            estimates[row, _VARIANCE + lane] = 0.0 if heard else np.inf
 
 
 @inlined
 def _start_totals(totals: np.ndarray, mean_delays: np.ndarray) -> None:
-    for lane in range(LANES):
+    for lane in range(len(mean_delays)):
         totals[_MISFIT + lane], totals[_PRODUCT + lane], totals[_EXPONENT + lane] = 0.0, 1.0, 0.0
-        totals[_MEAN_DELAY + lane] = mean_delays[lane] if lane < len(mean_delays) else 0.0
+        totals[_MEAN_DELAY + lane] = mean_delays[lane]
 
 
 @inlined
@@ -113,15 +106,14 @@ def _hand_up(
     parent: np.uint32,
     totals: np.ndarray,
     lane: int,
-    width: int,
 ) -> None:
     """Move the child's estimate back along one link, and merge it into the parent's.
 
     A node that knows nothing has infinite variance, and so no weight. That needs no branch.
     """
-    time = children[child, lane] - totals[_MEAN_DELAY + lane]
-    variance = children[child, width + lane] + 1
-    own_time, own_variance = parents[parent, lane], parents[parent, width + lane]
+    time = children[child, _TIME + lane] - totals[_MEAN_DELAY + lane]
+    variance = children[child, _VARIANCE + lane] + 1
+    own_time, own_variance = parents[parent, _TIME + lane], parents[parent, _VARIANCE + lane]
     own_time = own_time if own_variance < np.inf else time
 
     gap, gap_variance = time - own_time, variance + own_variance
@@ -130,8 +122,8 @@ def _hand_up(
     totals[_PRODUCT + lane] *= gap_variance if gap_variance < np.inf else 1.0
 
     share = _least(own_variance * weight, 1.0)
-    parents[parent, lane] = own_time + share * gap
-    parents[parent, width + lane] = _least(share * variance, own_variance)
+    parents[parent, _TIME + lane] = own_time + share * gap
+    parents[parent, _VARIANCE + lane] = _least(share * variance, own_variance)
 
 
 @inlined
@@ -141,15 +133,15 @@ def _least(value: float, limit: float) -> float:
 
 
 @inlined
-def _forget(estimates: np.ndarray, node: np.uint32, column: int) -> None:
+def _forget(estimates: np.ndarray, node: np.uint32, lane: int) -> None:
     """Reset a variance for the next suspect. Only an observer's is 0, and its time never moves."""
-    estimates[node, column] = 0.0 if estimates[node, column] == 0 else np.inf
+    estimates[node, _VARIANCE + lane] = 0.0 if estimates[node, _VARIANCE + lane] == 0 else np.inf
 
 
 @inlined
-def _rescale(totals: np.ndarray, n_reports: int) -> None:
+def _rescale(totals: np.ndarray, n_lanes: int) -> None:
     """Dividing by a power of two is exact, so it does not matter after which link it is done."""
-    for lane in range(n_reports):
+    for lane in range(n_lanes):
         if totals[_PRODUCT + lane] > 2.0**_RESCALE_BITS:
             totals[_PRODUCT + lane] *= 2.0**-_RESCALE_BITS
             totals[_EXPONENT + lane] += _RESCALE_BITS
