@@ -1,6 +1,7 @@
 """Equation 6, the score that LPTVA and GMLA share, for many reports on one network."""
 
 from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -23,14 +24,15 @@ class Likelihood:
         self._network, self._reports = network, reports
         self._observers = all_observers(reports)
         mean_delays = [_mean_delays(report) for report in reports]
-        ends = np.cumsum([len(means) for means in mean_delays]).tolist()
-        self._lanes = [slice(*bounds) for bounds in zip([0, *ends], ends, strict=False)]
-        self._mean_delays = np.array([mean for means in mean_delays for mean in means], float)
-        self._times = np.full((len(self._observers), ends[-1]), np.nan)
+        self._mean_delays = np.array(list(chain(*mean_delays)), float)
+        # Each report has a lane for each of its μ.
+        bounds = accumulate(map(len, mean_delays), initial=0)
+        self._lanes = [slice(start, stop) for start, stop in pairwise(bounds)]
+        self._times = np.full((len(self._observers), len(self._mean_delays)), np.nan)
         for report, lanes in zip(reports, self._lanes, strict=True):
             rows = np.searchsorted(self._observers, report.observers)
             self._times[rows, lanes] = report.times[:, None]
-        self._terms = np.empty((network.n_nodes, ends[-1], 2))
+        self._terms = np.empty((network.n_nodes, len(self._mean_delays), 2))
 
     def evaluate(self, suspects: np.ndarray, waves: Waves) -> None:
         """`waves` is the search from the suspects. Its order sets the last bits of the scores."""
