@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import cho_factor, cho_solve
+from scipy.sparse.csgraph import breadth_first_order, shortest_path
 
 import spreadlab as sl
 from benchmarks.cases import Case, Race, command
@@ -45,9 +47,6 @@ def outbreak(network: Network, n_observers: int) -> tuple[np.ndarray, np.ndarray
 
 def dense_likelihood(adjacency, observers: np.ndarray, times: np.ndarray, suspect: int) -> float:
     """Equation 6 as written, on scipy's breadth-first tree."""
-    from scipy.linalg import cho_factor, cho_solve
-    from scipy.sparse.csgraph import breadth_first_order
-
     _, parents = breadth_first_order(adjacency, suspect)
     walkers, nodes, steps = np.arange(len(observers)), observers, []
     while len(nodes):
@@ -73,7 +72,6 @@ def likelihood_rivals(network: Network, observers, times, suspects: np.ndarray) 
 def distance_rivals(network: Network, observers, times) -> dict:
     """Distances from the observers, and the sums that Pearson and TRBS make of them."""
     import igraph
-    from scipy.sparse.csgraph import shortest_path
 
     count = 1 + int(RIVAL_WORK / network.n_edges)
     some, share = observers[:count], min(count / len(observers), 1)
