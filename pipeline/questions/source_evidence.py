@@ -23,7 +23,7 @@ def delay_of(times: Times, beta: float | None, mean: Any, spread: Any) -> Delay 
     """A link's delay in the unit of the times, if the user gave it in place of β."""
     real_time = times.kind != "number"
     if beta is not None:
-        if not (isinstance(beta, Real) and 0 < beta <= 1):
+        if not (isinstance(beta, Real) and 1e-100 < beta <= 1):
             raise InputError(f"beta is {beta!r}, but must be above 0 and at most 1")
         if mean is not None or spread is not None:
             raise InputError("give --beta or a link's delay, not both")

@@ -2,12 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
@@ -25,7 +26,12 @@ _NEARBY = 40
 _LONGEST_LABEL = 24
 _RED, _GREY = "#d62728", "#9aa0a6"
 # A user's own settings must not turn labels into TeX, and an SVG keeps them as text.
-_STYLE = {"text.usetex": False, "text.parse_math": True, "svg.fonttype": "none", "font.size": 10}
+_STYLE: Any = {
+    "text.usetex": False,
+    "text.parse_math": True,
+    "svg.fonttype": "none",
+    "font.size": 10,
+}
 
 
 def plot_suspects(
@@ -125,11 +131,11 @@ def _draw_network(
     axes.add_collection(LineCollection(list(links), colors=_GREY, alpha=faint, linewidths=0.6))
     tree = [(position[node], position[up]) for node, up in parents.items() if up is not None]
     axes.add_collection(LineCollection(tree, colors=_GREY, linewidths=0.9))
-    axes.scatter(*points.T, s=12, color=_GREY, zorder=2, label="other node")
+    _dots(axes, points, s=12, color=_GREY, zorder=2, label="other node")
     apart = points[hops[nodes] == UNREACHED]
     if len(apart):
-        style = {"s": 190, "marker": "s", "facecolors": "none", "edgecolors": _GREY}
-        axes.scatter(*apart.T, label="in another component", **style)
+        label = "in another component"
+        _dots(axes, apart, s=190, marker="s", facecolors="none", edgecolors=_GREY, label=label)
     axes.set_aspect("equal")
     axes.set_axis_off()
 
@@ -138,30 +144,40 @@ def _draw_observers(
     axes: Axes, report: Observations, position: dict[int, np.ndarray], kind: Kind
 ) -> None:
     def points(nodes: np.ndarray) -> np.ndarray:
-        return np.array([position[node] for node in nodes.tolist() if node in position]).T
+        return np.array([position[node] for node in nodes.tolist() if node in position])
 
     times = report.times[np.isin(report.observers, list(position))]
     unit, size = ("time", 1) if kind == "number" else readable_unit(times.max())
     style = {"s": 85, "edgecolors": "#202124", "linewidths": 0.6, "zorder": 3}
-    heard = axes.scatter(*points(report.observers), c=times / size, cmap="viridis_r", **style)
+    heard = _dots(axes, points(report.observers), c=times / size, cmap="viridis_r", **style)
     bar = axes.figure.colorbar(heard, cax=axes.inset_axes((1.06, 0.03, 0.03, 0.42)))
     bar.set_label(f"observers: {unit} after the first to hear")
     if (waiting := points(report.unreached)).size:
-        axes.scatter(*waiting, color="white", label="not reached yet", **style)
+        _dots(axes, waiting, color="white", label="not reached yet", **style)
 
 
 def _draw_suspects(axes: Axes, ranking: pd.DataFrame, points: list[np.ndarray]) -> None:
     """Letters stand for their names, which would cover each other."""
     spans = places(ranking["rank"], len(points))
     halo = [withStroke(linewidth=3, foreground="white")]
-    style = {"color": _RED, "weight": "bold", "size": 12, "path_effects": halo, "zorder": 5}
+    style: dict[str, Any] = {
+        "color": _RED,
+        "weight": "bold",
+        "size": 12,
+        "path_effects": halo,
+        "zorder": 5,
+    }
     for row, (letter, point) in enumerate(zip(_LETTERS, points, strict=False)):
         entry = f"{letter}  {_short(ranking.index[row])}\nrank {spans[row]}"
         if "probability" in ranking:
             entry += f", probability {percent(ranking['probability'].iloc[row])}"
         ring = {"facecolors": "none", "edgecolors": _RED, "linewidths": 3 if row == 0 else 1.3}
-        axes.scatter(*point, s=240, zorder=4, label=entry, **ring)
+        _dots(axes, point, s=240, zorder=4, label=entry, **ring)
         axes.annotate(letter, tuple(point), (8, 7), textcoords="offset points", **style)
+
+
+def _dots(axes: Axes, points: np.ndarray, **style: Any) -> PathCollection:
+    return axes.scatter(points[..., 0], points[..., 1], **style)
 
 
 def _short(label: object) -> str:

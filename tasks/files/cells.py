@@ -4,10 +4,13 @@ import re
 
 import numpy as np
 
+from spreadlab.tasks.compiled import kernel
 from spreadlab.tasks.convert import sorted_labels
 
-# How pandas and numpy.savetxt write an integer that they held as a float.
-_WHOLE_FLOAT = re.compile(r"-?[0-9]{1,15}\.0|-?[0-9]\.[0-9]{18}e\+(0[0-9]|1[0-4])")
+# How pandas, numpy.savetxt and spreadsheets write an integer that they held as a float.
+_WHOLE_FLOAT = re.compile(r"-?[0-9]{1,15}\.0|-?[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])")
+_SPACE, _MINUS, _ZERO = b" -0"
+_TENTH_OF_LIMIT = 2**63 // 10
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -45,41 +48,69 @@ def distinct(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def numbered(columns: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
     """The labels in some columns, in node order, and each column as node numbers."""
+    columns = list(map(_without_float_form, columns))
+    integers = np.empty((len(columns), len(columns[0])), np.int64)
+    for cells, row in zip(columns, integers, strict=True):
+        if cells.dtype == object or not _read_integers(cells.view(np.uint8), cells.itemsize, row):
+            return _numbered_texts(columns)
+    labels, numbers = _numbered_integers(integers.ravel())
+    return labels, list(numbers.reshape(integers.shape))
+
+
+def _numbered_integers(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Labels mostly fill their range, and then a table of that range needs no search."""
+    import pandas as pd
+
+    lowest, highest = int(integers.min()), int(integers.max())
+    if highest - lowest > 2 * len(integers):
+        numbers, labels = pd.factorize(integers, sort=True, size_hint=len(integers) // 8)
+        return labels, numbers.astype(np.int32)
+    integers -= lowest
+    present = np.zeros(highest - lowest + 1, bool)
+    present[integers] = True
+    return np.flatnonzero(present) + lowest, (present.cumsum(dtype=np.int32) - 1)[integers]
+
+
+def _numbered_texts(columns: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
     import pandas as pd
 
     values, codes = zip(*map(distinct, columns), strict=True)
-    values = tuple(map(_without_float_form, values))
-    integers = [each for each in map(_plain_integers, values) if each is not None]
-    if len(integers) == len(values):
-        labels, numbers = np.unique(np.concatenate(integers), return_inverse=True)
-    else:
-        keys = np.array([text for each in values for text in texts(each)], object)
-        positions, unordered = pd.factorize(keys)
-        labels = sorted_labels(unordered.tolist())
-        numbers = pd.Index(labels, object).get_indexer(pd.Index(unordered, object))[positions]
-    by_column = np.split(numbers.astype(np.int32), np.cumsum([len(each) for each in values])[:-1])
+    positions, names = pd.factorize(np.array([t for each in values for t in texts(each)], object))
+    labels = sorted_labels(names.tolist())
+    numbers = pd.Index(labels, object).get_indexer(pd.Index(names, object)).astype(np.int32)
+    by_column = np.split(numbers[positions], np.cumsum([len(each) for each in values])[:-1])
     return labels, [number[code] for number, code in zip(by_column, codes, strict=True)]
 
 
-def _without_float_form(values: np.ndarray) -> np.ndarray:
+def _without_float_form(cells: np.ndarray) -> np.ndarray:
     """A column of nothing but 1.0, 2.0 and so on means the nodes 1, 2 and so on."""
-    if not all(all(map(_WHOLE_FLOAT.fullmatch, texts(part))) for part in (values[:10], values)):
-        return values
-    floats = values.astype(float)
-    return floats.astype(np.int64).astype("S16") if (floats % 1 == 0).all() else values
+    if not all(map(_WHOLE_FLOAT.fullmatch, texts(cells[:10]))):
+        return cells
+    values, codes = distinct(cells)
+    if not all(map(_WHOLE_FLOAT.fullmatch, texts(values))):
+        return cells
+    floats = np.array(texts(values), float)
+    return floats.astype(np.int64).astype("S24")[codes] if (floats % 1 == 0).all() else cells
 
 
-def _plain_integers(values: np.ndarray) -> np.ndarray | None:
-    """The integers, unless one would lose something as an int64, as 007 or +7 would."""
-    if values.dtype == object:
-        return None
-    values = np.strings.strip(values)
-    negative = np.strings.startswith(values, b"-")
-    padded = np.strings.startswith(values, b"0") & (values != b"0")
-    digits = np.strings.isdigit(np.strings.lstrip(values, b"-"))
-    if not digits.all() or padded.any() or np.strings.startswith(values[negative], b"-0").any():
-        return None
-    try:
-        return values.astype(np.int64)
-    except (OverflowError, ValueError):
-        return None
+@kernel
+def _read_integers(characters: np.ndarray, size: int, integers: np.ndarray) -> bool:
+    """Cells of `size` bytes, each ending in a zero byte, as integers.
+
+    False if one is no integer, or would lose something as an int64, as 007, +7 and -0 would.
+    """
+    for row in range(len(integers)):
+        negative = characters[row * size] == _MINUS
+        start = end = row * size + negative
+        value = 0
+        while _ZERO <= characters[end] <= _ZERO + 9 and value < _TENTH_OF_LIMIT:
+            value = 10 * value + (characters[end] - _ZERO)
+            end += 1
+        if end == start or (characters[start] == _ZERO and (negative or end > start + 1)):
+            return False
+        while characters[end] == _SPACE:
+            end += 1
+        if characters[end]:
+            return False
+        integers[row] = -value if negative else value
+    return True

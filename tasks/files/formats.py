@@ -11,6 +11,7 @@ import numpy as np
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.files import matrices
 from spreadlab.tasks.files.edge_list import read_edge_list, without_attribute_dicts
+from spreadlab.tasks.files.lookup import look_alikes
 from spreadlab.tasks.files.markup import read_gexf, read_gml, read_graphml
 from spreadlab.tasks.files.pajek import read_pajek
 from spreadlab.tasks.files.reading import Reading
@@ -124,6 +125,8 @@ def _summary(reading: Reading) -> str:
     parts[0] += f" ({reading.description})"
     if simplified := _simplified(network):
         parts.append(f"ignored {', '.join(simplified)}")
+    if alike := look_alikes(network):
+        parts.append("kept {!a} apart from {!a}".format(*alike))
     sizes = np.bincount(network.components)
     if len(sizes) > 1:
         parts.append(f"{len(sizes):,} components, the largest of {counted(sizes.max(), 'node')}")

@@ -1,14 +1,10 @@
 """Which row of an edge list is its header, and which columns hold the ends of a link."""
 
 import re
-from itertools import combinations
-
-import numpy as np
 
 from spreadlab.tasks.errors import InputError
-from spreadlab.tasks.files.cells import texts
 from spreadlab.tasks.files.headers import is_index, is_time, is_value, is_weight, words
-from spreadlab.tasks.files.numerals import is_number
+from spreadlab.tasks.files.numerals import is_missing, is_number
 from spreadlab.tasks.files.sheet import TITLE_ROWS, Row, Sheet
 from spreadlab.tasks.files.table import Table
 
@@ -33,38 +29,44 @@ _PAIRS = [
 ]
 # These are as likely to end two labels as two names.
 _WEAK_PAIRS = [("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("0", "1")]
-_ROWS_COMPARED = 100_000
 
 
 def edge_table(sheet: Sheet) -> Table:
     """The table, without any title and header."""
-    head = sheet.head
-    for position, row in enumerate(head[:TITLE_ROWS]):
-        if _is_header(row, head[position + 1 :]):
+    rows = [(row, sheet.head[place + 1 :]) for place, row in enumerate(sheet.head[:TITLE_ROWS])]
+    rows = [(row, below) for row, below in rows if len(row.filled) > 1]
+    for row, below in rows:
+        if _names_ends(row, below) or _is_pandas_default(row, below):
             return Table.under(sheet, row)
-        if _is_link(row, head[position + 1 :]):
+        if _is_surely_a_link(row, below):
+            break
+    for row, below in rows:
+        if _is_words_above_values(row, below):
+            return Table.under(sheet, row)
+        if _is_surely_a_link(row, below) or not _is_title(row, below):
             comment = sheet.commented_header(row)
             named = comment and _named_pairs(comment.cells, _PAIRS + _WEAK_PAIRS)
             return Table(sheet, comment.cells if comment and named else [], row.line)
     raise InputError("no row near its top holds the two ends of a link")
 
 
-def _is_header(row: Row, below: list[Row]) -> bool:
-    if len(row.filled) < 2 or not _fits(row, below):
-        return False
-    if _is_pandas_default(row, below):
-        return True
-    if any(map(is_value, row.filled)):
+def _names_ends(row: Row, below: list[Row]) -> bool:
+    if any(map(is_value, row.filled)) or not _fits(row, below):
         return False
     if _named_pairs(row.cells, _PAIRS):
         return True
-    if any(_named_pairs(other.cells, _PAIRS) for other in below[:5] if _fits(other, below[5:])):
+    return bool(_named_pairs(row.cells, _WEAK_PAIRS)) and not resembles_labels(row, below)
+
+
+def _is_words_above_values(row: Row, below: list[Row]) -> bool:
+    if any(map(is_value, row.filled)) or not _fits(row, below) or _recurs(row, below):
         return False
     for column, name in enumerate(row.cells):
-        cells = [cell for other in below for cell in other.cells[column : column + 1] if cell]
-        if name and cells and all(map(is_value, cells)):
-            return not _recurs(row, below)
-    return bool(_named_pairs(row.cells, _WEAK_PAIRS)) and not resembles_labels(row, below)
+        cells = [cell for other in below for cell in other.cells[column : column + 1]]
+        cells = [cell for cell in cells if not is_missing(cell)]
+        if cells and not is_missing(name) and all(map(is_value, cells)):
+            return True
+    return False
 
 
 def _is_pandas_default(row: Row, below: list[Row]) -> bool:
@@ -76,17 +78,20 @@ def _is_pandas_default(row: Row, below: list[Row]) -> bool:
     return not any(is_number(cell) for other in below for cell in other.cells[:2])
 
 
-def _is_link(row: Row, below: list[Row]) -> bool:
-    """Whether a row that is no header is the first link, and not a title."""
-    if len(row.filled) < 2:
-        return False
-    if _recurs(row, below) or all(map(is_value, row.filled[:2])):
-        return True
-    if any(_named_pairs(other.cells, _PAIRS) for other in below[:5]):
-        return False
-    later = below[len(below) // 2 :]
-    numeric = later and all(is_value(cell) for other in later for cell in other.filled[:2])
-    return not numeric or (_fits(row, later) and any(map(is_value, row.filled[:2])))
+def _is_surely_a_link(row: Row, below: list[Row]) -> bool:
+    return all(map(is_value, row.filled[:2])) or (_fits(row, below) and _recurs(row, below))
+
+
+def _is_title(row: Row, below: list[Row]) -> bool:
+    """Words above rows of numbers, in no columns."""
+    return ends_are_numbers(below) and not (
+        _fits(row, below) and any(map(is_value, row.filled[:2]))
+    )
+
+
+def ends_are_numbers(rows: list[Row]) -> bool:
+    later = rows[len(rows) // 2 :]
+    return bool(later) and all(is_number(cell) for row in later for cell in row.filled[:2])
 
 
 def _fits(row: Row, below: list[Row]) -> bool:
@@ -127,7 +132,9 @@ def _named_pairs(names: list[str], pairs: list[tuple[str, str]]) -> list[tuple[i
 def named_ends(table: Table) -> tuple[int, int] | None:
     """The two columns that the header names as a link's ends, if it does."""
     names = [name if not is_number(name) else "" for name in table.names]
-    found = _named_pairs(names, _PAIRS) or _named_pairs(names, _WEAK_PAIRS)
+    strong, weak = _named_pairs(names, _PAIRS), _named_pairs(names, _WEAK_PAIRS)
+    # In `user1,user2,from,to`, the last two may be when the link held.
+    found = [pair for pair in weak if not strong or pair < min(strong)] + strong
     identifying = [pair for pair in found if {"id", "node"} & set(words(names[pair[0]]))]
     if len(found) > 1 and len(identifying) != 1:
         choices = " or ".join(f"--columns {names[tail]},{names[head]}" for tail, head in found)
@@ -148,45 +155,3 @@ def candidate_columns(table: Table) -> list[int]:
             "two ends of a link. If two of them are, name those with --columns"
         )
     return columns[:4]
-
-
-def check_first_two_are_ends(table: Table, columns: list[int], cells: list[np.ndarray]) -> None:
-    """The two ends of a link draw on one set of labels, and seldom are equal. Do others, too?"""
-    step = len(cells[0]) // _ROWS_COMPARED + 1
-    samples = [texts(column[::step]) for column in cells]
-    shared, loops = _kinship(samples[0], samples[1])
-    for a, b in list(combinations(range(len(cells)), 2))[1:]:
-        rival_shared, rival_loops = _kinship(samples[a], samples[b])
-        likelier = rival_shared > 2 * shared and rival_loops < 0.1
-        as_likely = (a, b) == (1, 2) and rival_shared >= 0.9 * shared and rival_loops <= loops
-        if rival_shared >= 0.02 and (likelier or as_likely):
-            raise _doubt(table, columns[:2], [columns[a], columns[b]])
-    if shared == 0 and (table.names or _could_be_partners(samples[1], samples[2])):
-        raise _doubt(table, columns[:2], columns[1:3])
-
-
-def _kinship(tails: list[str], heads: list[str]) -> tuple[float, float]:
-    """The share of labels that two columns have in common, and of rows in which they agree."""
-    first, second = set(tails), set(heads)
-    loops = sum(map(str.__eq__, tails, heads))
-    return len(first & second) / len(first | second), loops / len(tails)
-
-
-def _could_be_partners(first: list[str], second: list[str]) -> bool:
-    """For lists too short to share a label: are two columns of one kind, and similarly varied?"""
-    kinds = [
-        {(text.isdecimal(), is_value(text)) for text in each[:100]} for each in (first, second)
-    ]
-    varied = 2 * len(set(second)) > len(set(first))
-    return kinds[0] == kinds[1] and varied and not any(map(str.__eq__, first, second))
-
-
-def _doubt(table: Table, usual: list[int], rival: list[int]) -> InputError:
-    one, other = (",".join(map(table.name, pair)) for pair in (usual, rival))
-    row = table.head[0]
-    contacts = rival[0] == usual[1] and not table.names
-    why = ", as in a contact list (time, node, node)" if contacts else ""
-    return InputError(
-        f"the ends of a link could be in columns {one}, or in {other}{why}; line {row.line} is "
-        f"{' '.join(row.filled[:6])!r}. Give --columns {other} or --columns {one}"
-    )

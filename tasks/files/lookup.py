@@ -57,6 +57,15 @@ def strangers_listed(network: Network, strangers: list[Any], most: int = 5) -> s
     return text
 
 
+def look_alikes(network: Network) -> tuple[str, str] | None:
+    """Two labels that differ only in case, accents or leading zeros, if there are any."""
+    seen: dict[str, str] = {}
+    for label in network.labels[:_MOST_COMPARED].tolist() if network.labels.dtype == object else ():
+        if (other := seen.setdefault(_loose(label), label)) != label:
+            return other, label
+    return None
+
+
 def _loose(label: str) -> str:
     """Without case, accents and leading zeros."""
     if not label.isascii():

@@ -67,6 +67,9 @@ def _graphml(text: bytes) -> nx.Graph:
         )
     # graph-tool has types of its own, and some writers give a key no name.
     text = re.sub(rb"<key\s[^>]*>", _plain_key, _as_xml(text))
+    # graph-tool writes floats in hexadecimal.
+    hexadecimal = rb">(-?0x[0-9a-f.]+p[-+][0-9]+)<"
+    text = re.sub(hexadecimal, lambda found: b">%r<" % float.fromhex(found[1].decode()), text)
     return nx.read_graphml(io.BytesIO(_one_kind_of_edge(text, b"directed")))
 
 

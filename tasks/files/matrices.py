@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import dropwhile
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def _coordinate_entries(body: bytes, shape: tuple[int, int], count: int, directe
     if len(entries) != count or entries.shape[1] < 2:
         raise InputError(
             f"its size line promises {count:,} entries of two or more numbers, and "
-            f"{len(entries):,} rows follow. Is the file cut short?"
+            f"{len(entries):,} rows follow. If the file is whole, correct that line"
         )
     if entries.shape[1] > 2:
         entries = entries[entries[:, 2:].any(axis=1)]
@@ -98,10 +99,11 @@ def starts_with_size_line(sheet: Sheet) -> bool:
 def adjacency_matrix(sheet: Sheet, *, certain: bool) -> Reading | None:
     """A square table of numbers, perhaps with labels along its edges; None if it is not that."""
     width = len(sheet.head[-1].cells)
-    if not certain and (width < 3 or sheet.text.count(b"\n") > 2 * width + 100):
+    if not certain and (
+        width < 3 + (sheet.head[0].cells[-1] == "") or sheet.text.count(b"\n") > 2 * width + 100
+    ):
         return None
-    rows = [row for row in sheet.rows() if len(row.cells) >= width - 1]
-    names, rows = _labelled(rows)
+    names, rows = _labelled(_trimmed(list(sheet.rows()), width))
     if not rows or any(len(row.cells) != len(rows) for row in rows):
         return None
     if not (certain or names or all(is_number(cell or "0") for cell in rows[0].cells)):
@@ -129,13 +131,27 @@ def adjacency_matrix(sheet: Sheet, *, certain: bool) -> Reading | None:
     return Reading.of(np.arange(len(rows)), arcs, "adjacency matrix, with nodes counted from 0")
 
 
+def _trimmed(rows: list[Row], width: int) -> list[Row]:
+    """Without a title above, or a delimiter at the end of every row."""
+
+    def is_title(row: Row) -> bool:
+        short = len(row.filled) == 1 or len(row.cells) < width - 1
+        return short and not is_number(row.filled[0])
+
+    rows = list(dropwhile(is_title, rows))
+    if all(row.cells[-1] == "" for row in rows) and len(rows) != width:
+        return [Row(line, cells[:-1]) for line, cells in rows]
+    return rows
+
+
 def _labelled(rows: list[Row]) -> tuple[list[str], list[Row]]:
     """A matrix's labels, if it has any, and its rows without them."""
     count = len(rows) - 1
     if count < 2 or len(rows[0].cells) < count:
         return [], rows
     across, down = rows[0].cells[-count:], [row.cells[0] for row in rows[1:]]
-    if len(set(across)) < count or len(rows[0].cells) > count + 1:
+    corner = rows[0].cells[:-count]
+    if len(set(across)) < count or len(corner) > 1 or any(map(is_number, corner)):
         return [], rows
     if all(len(row.cells) == count for row in rows):
         return across, rows[1:]

@@ -1,6 +1,7 @@
 """Tables with a row for each node: scores, lists of nodes, and observations."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,7 +13,7 @@ from spreadlab.tasks.files.cells import texts
 from spreadlab.tasks.files.headers import is_index, is_node, is_time, is_value, words
 from spreadlab.tasks.files.lookup import find_cells, strangers_listed
 from spreadlab.tasks.files.numerals import BadCell, is_missing, parse_numbers
-from spreadlab.tasks.files.sheet import TITLE_ROWS, WHOLE_LINES, Row, Sheet
+from spreadlab.tasks.files.sheet import SPACES, TITLE_ROWS, WHOLE_LINES, Row, Sheet
 from spreadlab.tasks.files.table import Table
 from spreadlab.tasks.files.text import naming, read_text
 from spreadlab.tasks.network import Network
@@ -45,11 +46,7 @@ def read_scores(path: str | os.PathLike[str], network: Network) -> np.ndarray:
 def read_nodes(path: str | os.PathLike[str], network: Network) -> np.ndarray:
     """Distinct node numbers in the file's order, from a list or from a table's column of nodes."""
     with naming(path):
-        text = read_text(path)
-        sheet = Sheet.of(text, WHOLE_LINES)
-        # A label on a line of its own may hold spaces and commas.
-        if 2 * _count_known(network, [row.cells[0] for row in sheet.head]) < len(sheet.head):
-            sheet = Sheet.of(text)
+        sheet = _list_sheet(read_text(path), network)
         if len(sheet.head) == 1 and len(sheet.head[0].filled) > 1 and len(list(sheet.rows())) == 1:
             nodes = _known_nodes(network, sheet.head[0].filled)
         else:
@@ -61,6 +58,19 @@ def read_nodes(path: str | os.PathLike[str], network: Network) -> np.ndarray:
             with located(table):
                 nodes = _known_nodes(network, texts(table.read([column])[0]))
         return np.array(list(dict.fromkeys(nodes.tolist())), np.int64)
+
+
+def _list_sheet(text: bytes, network: Network) -> Sheet:
+    """A label on a line of its own may hold spaces and commas."""
+    text = re.sub(rb"(?m)^[,; \t]+$", b"", text)
+    whole, split = Sheet.of(text, WHOLE_LINES), Sheet.of(text)
+    lines = [row.cells[0] for row in whole.head if re.search(r"[\s,;|]", row.cells[0])]
+    if not _count_known(network, lines):
+        spaced = sum(len(row.cells) > 1 for row in split.head)
+        return whole if split.delimiter == SPACES and 2 * spaced < len(split.head) else split
+    cells = [row.filled[0] for row in split.head]
+    in_lines = _count_known(network, [row.cells[0] for row in whole.head])
+    return whole if split.delimiter == SPACES or in_lines >= _count_known(network, cells) else split
 
 
 @contextmanager
@@ -76,42 +86,41 @@ def node_table(sheet: Sheet, network: Network) -> Table:
     """The table, without any title and header."""
     head = sheet.head
     width = max(len(row.filled) for row in head[len(head) // 2 :])
+    top = head[:TITLE_ROWS]
+    starts_with_node = find_cells(network, [row.filled[0] for row in top]) >= 0
+    # Whatever stands above the first known node, and that row too, may be a title or a header.
+    top = top[: starts_with_node.argmax() + 1] if starts_with_node.any() else top
+    for row in top:
+        if _names_columns(row, width) and (len(row.filled) > 1 or row is not top[-1]):
+            return Table.under(sheet, row)
     header = None
-    for position, row in enumerate(head[:TITLE_ROWS]):
-        below = head[position + 1 : position + 6]
-        if _is_header(row, network, width, below):
+    for position, row in enumerate(top):
+        if _could_be_header(row, network, width, head[position + 1 : position + 6]):
             header = row
-        elif header is None and any(_names_nodes(other, width) for other in below):
-            # A title, unless it starts with a node.
-            if _count_known(network, row.filled[:1]):
-                break
-        elif header or width == 1 or len(row.filled) > 1 or _count_known(network, row.filled):
+        elif header or width == 1 or len(row.filled) > 1 or starts_with_node[position]:
             break
-    else:
-        row = head[0]
     if header:
         return Table.under(sheet, header)
     comment = sheet.commented_header(row)
-    named = comment and _names_nodes(comment, width)
+    named = comment and _names_columns(comment, width)
     return Table(sheet, comment.cells if comment and named else [], row.line)
 
 
-def _names_nodes(row: Row, width: int) -> bool:
-    fits = len(row.cells) >= width and not any(map(is_value, row.filled))
-    return fits and any(map(is_node, row.filled))
-
-
-def _is_header(row: Row, network: Network, width: int, below: list[Row]) -> bool:
-    # What pandas writes for a Series with no name.
-    if row.cells == ["", "0"] and all(other.cells[0] for other in below):
-        return True
-    if len(row.cells) < width or any(map(is_value, row.filled)):
+def _names_columns(row: Row, width: int) -> bool:
+    """By the usual words, such as `node` and `time`."""
+    if any(map(is_value, row.filled)) or not any(map(is_node, row.filled)):
         return False
-    if width == 1 and len(row.filled) == 1:
-        return is_node(row.filled[0]) and not _count_known(network, row.filled)
-    named = [cell for cell in row.filled if not is_missing(cell)]
+    return len(row.filled) >= width or (len(row.filled) > 1 and any(map(is_time, row.filled)))
+
+
+def _could_be_header(row: Row, network: Network, width: int, below: list[Row]) -> bool:
+    """By its form: words, above each column."""
     has_index = row.cells[0] == "" and all(other.cells[0] for other in below)
-    if len(named) + has_index < 2:
+    # What pandas writes for a Series with no name.
+    if has_index and row.cells == ["", "0"]:
+        return True
+    named = [cell for cell in row.filled if not is_missing(cell)]
+    if len(row.cells) < width or len(named) + has_index < 2 or any(map(is_value, named)):
         return False
     return any(map(is_time, named[1:])) or not _count_known(network, named[:1])
 

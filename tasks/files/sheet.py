@@ -53,21 +53,26 @@ class Sheet:
         lines = _first_lines(text)
         plain = [line for line in lines if line.strip() and not _is_marked(line)]
         delimiter = delimiter or _delimiter(plain or lines)
-        firsts = [row.filled[0] for row in _rows(plain, delimiter)]
-        numeric = len(firsts) > 0 and all(map(is_number, firsts[len(firsts) // 2 :]))
         if b"#" in text or b"%" in text:
+            numeric = _labels_are_numbers(list(_rows(plain, delimiter)))
             comment = _ANY_COMMENT if numeric else _CLEAR_COMMENT
             text = comment.sub(b"\n", b"\n" + text)[1:]
+            if numeric and delimiter == SPACES:
+                text = re.sub(rb"#(?<=[ \t]#)[ \t].*", b"", text)
         kept = _first_lines(text)
         comments = {
             number: line.strip().lstrip("#% \t")
             for number, (line, left) in enumerate(zip(lines, kept, strict=False), 1)
-            if line != left
+            if line != left and _is_marked(line)
         }
         head = list(_rows(kept, delimiter))
         if not head:
             raise InputError("there is nothing in it but comments and empty rows")
         return cls(text, delimiter, comments, head)
+
+    @property
+    def first_comment(self) -> str:
+        return next(iter(self.comments.values()), "")
 
     def rows(self) -> Iterator[Row]:
         """Every row that is not empty. This is the slow way through."""
@@ -85,6 +90,12 @@ class Sheet:
 
 def _is_marked(line: str) -> bool:
     return line.lstrip().startswith(("#", "%"))
+
+
+def _labels_are_numbers(rows: list[Row]) -> bool:
+    tagged = any(_is_marked(cell) and len(cell) > 1 for row in rows for cell in row.filled[:2])
+    later = rows[len(rows) // 2 :]
+    return bool(later) and not tagged and all(is_number(row.filled[0]) for row in later)
 
 
 def _lines(text: bytes) -> Iterator[bytes]:

@@ -8,6 +8,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -37,7 +38,10 @@ class Table:
 
     @classmethod
     def under(cls, sheet: Sheet, header: Row) -> "Table":
-        body = [row.cells for row in sheet.head if row.line > header.line]
+        below = [row for row in sheet.head if row.line > header.line]
+        ruled = below and all(re.fullmatch(r"[-=:]+", cell) for cell in below[0].filled)
+        last = below.pop(0) if ruled else header
+        body = [row.cells for row in below]
         if not body:
             raise InputError(f"there is nothing below the header in line {header.line}")
         # R's write.table numbers the rows, in quotes, and gives that column no name.
@@ -45,13 +49,13 @@ class Table:
             len(cells) == len(header.cells) + 1 and cells[0] == str(number)
             for number, cells in enumerate(body, 1)
         )
-        return cls(sheet, ["", *header.cells] if numbered else header.cells, header.line + 1)
+        return cls(sheet, ["", *header.cells] if numbered else header.cells, last.line + 1)
 
-    @property
+    @cached_property
     def head(self) -> list[Row]:
         return [row for row in self.sheet.head if row.line >= self.first_line]
 
-    @property
+    @cached_property
     def width(self) -> int:
         return len(self.names) or max(len(row.cells) for row in self.head)
 
@@ -142,25 +146,28 @@ class Table:
                     cells = [np.asarray(chunk[column], kind) for column, kind in types.items()]
                     filled = [is_filled(column) for column in cells]
                     if not ragged and (filled[-1].any() or chunk.index.dtype.kind != "i"):
-                        raise self._fault()
+                        raise pd.errors.ParserError("a row is too long")
                     kept = np.logical_or.reduce(filled)
                     for column, part in parts.items():
                         part.append(cells[column] if kept.all() else cells[column][kept])
         except pd.errors.ParserError as error:
-            raise self._fault(str(error)) from None
+            self._check_rows(ragged, open_quote="EOF inside string" in str(error))
+            if ragged:
+                raise InputError(f"its rows do not form a table: {str(error).strip()}") from None
+            # The surplus cells are all empty.
+            return self._read(sizes, ragged=True)
         return [np.concatenate(parts.pop(column)) for column in sizes]
 
-    def _fault(self, complaint: str = "") -> InputError:
-        row = None
+    def _check_rows(self, ragged: bool, open_quote: bool) -> None:
+        """Finds the line that pandas stopped at."""
         for row in self.sheet.rows():
-            if row.line >= self.first_line and len(row.cells) > self.width + (not row.cells[-1]):
-                return RaggedRow(
+            if not ragged and row.line >= self.first_line and any(row.cells[self.width :]):
+                raise RaggedRow(
                     f"line {row.line} has {len(row.cells)} cells, but the table has {self.width} "
                     "columns. Put quotes around a cell that holds the delimiter"
                 )
-        if row and "EOF inside string" in complaint:
-            return InputError(f"line {row.line} has a quote that is never closed")
-        return InputError(f"its rows do not form a table. {complaint}".strip())
+        if open_quote:
+            raise InputError(f"line {row.line} has a quote that is never closed")
 
 
 def listed_columns(columns: Columns, counts: Sequence[int], what: str) -> list[str]:
