@@ -1,6 +1,5 @@
 """From a user's network argument to a graph, or to a model that draws one for each seed."""
 
-import hashlib
 import inspect
 import json
 import os
@@ -20,7 +19,7 @@ from spreadlab.tasks.datasets import DATASETS, load
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.files import read_network
 from spreadlab.tasks.network import Arcs, Network
-from spreadlab.tasks.streams import stream
+from spreadlab.tasks.streams import digest, stream
 
 
 @dataclass(frozen=True)
@@ -139,20 +138,22 @@ def _from_model(argument: Any, function: Any, folder: Path) -> NetworkModel:
 
 def _content_digest(network: Network) -> str:
     """Covers labels, direction and weights, which a ranking can see, but not the order of rows."""
-    digest = hashlib.sha256(f"{network.fingerprint}{network.labels.tolist()}".encode())
+    named = f"{network.fingerprint}{network.labels.tolist()}".encode()
+    return digest(named + _given_links(network))
+
+
+def _given_links(network: Network) -> bytes:
     given = network.given
-    if isinstance(given, Arcs):
-        ends = np.array([given.tails, given.heads], np.int64)
-        tails, heads = ends if given.directed else np.sort(ends, axis=0)
-        arcs = tails * network.n_nodes + heads
-        if given.weights is None:
-            digest.update(np.sort(arcs).tobytes())
-        else:
-            order = np.lexsort([given.weights, arcs])
-            digest.update(arcs[order].tobytes() + given.weights[order].astype(float).tobytes())
-    elif given is not None:
+    if given is None:
+        return b""
+    if not isinstance(given, Arcs):
         arrange = list if given.is_directed() else sorted
         links = given.edges(data="weight")
-        rows = sorted(f"{arrange([str(u), str(v)])}{weight}" for u, v, weight in links)
-        digest.update("".join(rows).encode())
-    return digest.hexdigest()[:16]
+        return "".join(sorted(f"{arrange([str(u), str(v)])}{w}" for u, v, w in links)).encode()
+    ends = np.array([given.tails, given.heads], np.int64)
+    tails, heads = ends if given.directed else np.sort(ends, axis=0)
+    arcs = tails * network.n_nodes + heads
+    if given.weights is None:
+        return np.sort(arcs).tobytes()
+    order = np.lexsort([given.weights, arcs])
+    return arcs[order].tobytes() + given.weights[order].astype(float).tobytes()

@@ -1,6 +1,5 @@
 """A user's callable: finding it in a file, recognizing it later, and getting it to the workers."""
 
-import hashlib
 import inspect
 import sys
 import sysconfig
@@ -15,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.tasks.streams import digest
 
 
 def names_a_function(text: str) -> bool:
@@ -37,7 +37,7 @@ def load_function(reference: str, folder: Path) -> Callable[..., Any]:
 @lru_cache
 def _module_from(path: Path, source: bytes) -> ModuleType:
     # A name of its own, so that a user's `random.py` shadows nothing.
-    module = ModuleType(f"_own_{path.stem}_{hashlib.sha256(source).hexdigest()[:8]}")
+    module = ModuleType(f"_own_{path.stem}_{digest(source)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:
@@ -51,7 +51,7 @@ def _module_from(path: Path, source: bytes) -> ModuleType:
 
 def source_digest(function: Callable[..., Any]) -> str:
     """A hash of a callable's source and of the values bound into it; not of what it calls."""
-    return hashlib.sha256(_spelled_out(function, depth=6).encode()).hexdigest()[:16]
+    return digest(_spelled_out(function, depth=6).encode())
 
 
 def _spelled_out(value: Any, depth: int) -> str:
@@ -60,7 +60,7 @@ def _spelled_out(value: Any, depth: int) -> str:
     if value is None or isinstance(value, Number | str | bytes | Path):
         return repr(value)
     if isinstance(value, np.ndarray) and value.dtype != object:
-        return f"{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
+        return f"{value.shape}{digest(value.tobytes())}"
     if depth == 0:
         return type(value).__name__
     if isinstance(value, list | tuple):

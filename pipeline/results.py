@@ -43,7 +43,7 @@ def load(store: Store, selection: Mapping[str, Axes] | None = None) -> Results:
     results = Results()
     for name, schema in SCHEMAS.items():
         if name in store.manifests and (selection is None or name in selection):
-            ds = Group(store, schema).dataset(selection and selection[name])
+            ds = Group(store, schema).dataset(selection[name] if selection else None)
             results[name] = with_performance(ds) if schema is COMPETITION else ds
     return results
 

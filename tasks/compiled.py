@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import numba
 import platformdirs
@@ -20,6 +20,8 @@ from llvmlite.binding import get_host_cpu_name
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_config: Any = numba.config
 
 
 def kernel(function: Function) -> Function:
@@ -32,24 +34,24 @@ def inlined(function: Function) -> Function:
     return _compile(function, inline="always")
 
 
-def _compile(function: Function, *, inline: str) -> Function:
+def _compile(function: Function, *, inline: Literal["never", "always"]) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", inline=inline)(function)
     folder = _cache_folder()
     if folder is not None and is_jitted(dispatcher):
         # numba reads the setting only here, so the user's own functions keep theirs.
-        theirs = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(folder / _digest(function.__module__))
+        theirs = _config.CACHE_DIR
+        _config.CACHE_DIR = str(folder / _digest(function.__module__))
         try:
             dispatcher.enable_caching()
         finally:
-            numba.config.CACHE_DIR = theirs
+            _config.CACHE_DIR = theirs
     return cast(Function, dispatcher)
 
 
 @cache
 def _cache_folder() -> Path | None:
     """Where compiled code is kept; None if that cannot be written, and each start compiles."""
-    folder = Path(numba.config.CACHE_DIR or platformdirs.user_cache_path("spreadlab")) / "kernels"
+    folder = Path(_config.CACHE_DIR or platformdirs.user_cache_path("spreadlab")) / "kernels"
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from spreadlab.tasks.compiled import kernel
+from spreadlab.tasks.streams import digest
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -109,9 +109,7 @@ class Network:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the links by node number."""
-        digest = hashlib.sha256(self.indptr.astype("<i8").tobytes())
-        digest.update(self.indices.astype("<i4").tobytes())
-        return digest.hexdigest()[:16]
+        return digest(self.indptr.astype("<i8").tobytes() + self.indices.astype("<i4").tobytes())
 
     def neighbors(self, node: int) -> np.ndarray:
         return self.indices[self.indptr[node] : self.indptr[node + 1]]

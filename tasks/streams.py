@@ -12,5 +12,10 @@ def stream(kind: str, *key: str | int | float) -> np.random.Generator:
     >>> stream("spread", "er", 7, 0.5).random() == stream("spread", "er", 7, 0.5).random()
     True
     """
-    digest = hashlib.sha256(json.dumps([kind, *key]).encode()).digest()
-    return np.random.default_rng(np.random.SeedSequence(np.frombuffer(digest, "<u4")))
+    entropy = hashlib.sha256(json.dumps([kind, *key]).encode()).digest()
+    return np.random.default_rng(np.random.SeedSequence(np.frombuffer(entropy, "<u4")))
+
+
+def digest(content: bytes) -> str:
+    """A short name for some content, to key a stream on or to recognize it by."""
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,6 +1,5 @@
 """A competition study, checked and resolved."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -21,6 +20,7 @@ from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.files import read_nodes
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.rankings import TEN
+from spreadlab.tasks.streams import digest
 from spreadlab.values import trials, whole_number
 
 _OPTION_TYPES = get_type_hints(Protocol, include_extras=True)
@@ -121,7 +121,7 @@ class Contest:
             if isinstance(source, NetworkModel):
                 networks[label]["redraw"] = self.redraw
             if label in self.targets:
-                networks[label]["target"] = hashlib.sha256(self.targets[label]).hexdigest()[:16]
+                networks[label]["target"] = digest(self.targets[label].tobytes())
         return {
             "protocol": {label: asdict(protocol) for label, protocol in self.protocols.items()},
             "network": networks,

@@ -1,6 +1,5 @@
 """A ranking as it enters a contest: a built-in, a user's callable, or scores given beforehand."""
 
-import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.files import read_scores
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.rankings import RANKINGS
+from spreadlab.tasks.streams import digest
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,7 @@ class GivenScores:
 
     @property
     def identity(self) -> dict[str, Any]:
-        digests = {
-            network: hashlib.sha256(scores.tobytes()).hexdigest()[:16]
-            for network, scores in self.scores.items()
-        }
-        return {"scores": digests}
+        return {"scores": {label: digest(each.tobytes()) for label, each in self.scores.items()}}
 
 
 Entrant = Choice | GivenScores

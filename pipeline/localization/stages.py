@@ -102,7 +102,7 @@ def perturb(trials: Trials) -> None:
             world = trials.worlds[seed]
             unmodified = d_J == 0 and modification.builtin is not None
             how = () if unmodified else (json.dumps(modification.identity, sort_keys=True), d_J)
-            key = (*world.key, *how)
+            key: tuple[Any, ...] = (*world.key, *how)
             if key not in maps:
                 graph = world.network
                 if not unmodified:

@@ -14,7 +14,7 @@ from spreadlab.localization.jobs import chain, setup_of
 from spreadlab.networks import NetworkModel
 from spreadlab.running.jobs import literal, new_family
 from spreadlab.running.ledger import Tally
-from spreadlab.storage.schema import MATCHES
+from spreadlab.storage.schema import MATCHES, Axes
 from spreadlab.study import Study
 from spreadlab.tasks.competition.tolerance import LANES, play
 from spreadlab.tasks.rankings import SPLIT
@@ -49,7 +49,7 @@ def n_matches(contest: Contest) -> int:
 
 def grid_seconds(grid: Grid) -> float:
     """Time on one core, scaled up from one modified graph of each network and modification."""
-    sample = {"seed": grid.seeds[:1], "d_J": [sorted(grid.d_J)[len(grid.d_J) // 2]]}
+    sample: Axes = {"seed": grid.seeds[:1], "d_J": [sorted(grid.d_J)[len(grid.d_J) // 2]]}
     seconds = 0.0
     for network in grid.networks:
         axes = grid.axes | sample | {"network": [network]}

@@ -20,7 +20,8 @@ class Driver:
     def __init__(self, sources: Iterable[Source], executor: Executor, ledger: Ledger) -> None:
         self._sources = deque(sources)
         self._executor, self._ledger = executor, ledger
-        self._again: deque[Job] = deque()
+        self._halves: deque[Job] = deque()
+        self._suspects: deque[Job] = deque()
         self._halvings = 0
 
     def run(self, stop: Event, show_progress: Callable[[], None]) -> None:
@@ -30,7 +31,10 @@ class Driver:
                 if jobs := self._take(self._executor.room):
                     self._executor.submit(jobs)
                 if not self._executor.running:
-                    return
+                    if not self._suspects:
+                        return
+                    # A last try, alone: a crash takes down every job on the same worker.
+                    self._executor.submit([self._suspects.popleft()])
                 for outcome in self._executor.collect():
                     self._settle(outcome)
                 self._ledger.write_when_due()
@@ -40,12 +44,12 @@ class Driver:
             self._ledger.write()
 
     def _take(self, room: int) -> list[Job]:
-        """Retries first, then from each source in turn, so that both halves run at once."""
+        """Halves of failed jobs first, then from each source in turn, so that all run at once."""
         jobs: list[Job] = []
         waiting = 0
-        while len(jobs) < room and (self._again or waiting < len(self._sources)):
-            if self._again:
-                jobs.append(self._again.popleft())
+        while len(jobs) < room and (self._halves or waiting < len(self._sources)):
+            if self._halves:
+                jobs.append(self._halves.popleft())
                 continue
             source = self._sources.popleft()
             for job in source:
@@ -66,9 +70,9 @@ class Driver:
             raise error
         elif self._halvings < _MOST_HALVINGS and (halves := job.halves()):
             self._halvings += 1
-            self._again += halves
+            self._halves += halves
         elif not job.retried:
             job.retried = True
-            self._again.append(job)
+            self._suspects.append(job)
         else:
             job.give_up(cause_of(error))

@@ -60,7 +60,8 @@ class OnCluster:
     raises = False
 
     def __init__(self, connection: Connection) -> None:
-        self._connection, self._client = connection, connection.client
+        self._connection = connection
+        self._client: Any = connection.client
         self._running: dict[concurrent.futures.Future[Any], tuple[Job, Any]] = {}
         self._arrived: SimpleQueue[concurrent.futures.Future[Any]] = SimpleQueue()
         self._submissions = 0

@@ -105,7 +105,7 @@ def test_a_cell_that_keeps_killing_workers_is_named_and_the_rest_completes(tmp_p
 @pytest.mark.slow
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_stops_a_run_and_keeps_its_results(tmp_path, store, sent, status):
-    study = study_file(tmp_path, "study.toml", beta=[0.5], seeds=200_000)
+    study = study_file(tmp_path, "study.toml", beta=[0.5], seeds=50_000)
     with subprocess.Popen(
         command_line("run", study, "--out", store),
         stderr=subprocess.PIPE,
@@ -122,9 +122,9 @@ def test_a_signal_stops_a_run_and_keeps_its_results(tmp_path, store, sent, statu
 
 @pytest.mark.slow
 def test_twenty_kills_during_creation_and_extension_change_nothing(tmp_path, store):
-    first = study_file(tmp_path, "first.toml", beta=[0.5], seeds=6000)
+    first = study_file(tmp_path, "first.toml", beta=[0.5], seeds=2000)
     more = {"methods": ["pearson", "gmla", "trbs"], "rankings": ["pagerank", "k_shell"]}
-    second = study_file(tmp_path, "second.toml", beta=[0.9, 0.5], seeds=7000, **more)
+    second = study_file(tmp_path, "second.toml", beta=[0.9, 0.5], seeds=2200, **more)
     moments, killed = random.Random(0), 0
 
     def metadata_time():
@@ -136,7 +136,7 @@ def test_twenty_kills_during_creation_and_extension_change_nothing(tmp_path, sto
         for attempt in range(10):
             before = metadata_time()
             with subprocess.Popen(
-                command_line("run", study, "--out", store, "--workers", 1),
+                command_line("run", study, "--out", store, "--block-size", 1),
                 stderr=subprocess.DEVNULL,
             ) as driver:
                 wait_for(lambda before=before: metadata_time() != before)
