@@ -95,7 +95,7 @@ DATASETS = {
     ),
     "osn": _OSN,
     "ego-facebook": Dataset(
-        about="Ten Facebook users' circles of friends, combined",
+        about="Facebook users' circles of friends",
         citation="McAuley and Leskovec, NIPS (2012)",
         terms="none stated",
         url="https://snap.stanford.edu/data/facebook_combined.txt.gz",
@@ -104,7 +104,7 @@ DATASETS = {
         n_edges=88_234,
     ),
     "email-eu": Dataset(
-        about="E-mail at a European research institution",
+        about="E-mail",
         citation="Rossi and Ahmed, AAAI (2015)",
         terms="none stated",
         url="https://nrvis.com/download/data/ia/ia-email-EU.zip",

@@ -6,6 +6,7 @@ read from end to end, which keeps the cost of a link level once a graph outgrows
 
 import numpy as np
 
+from spreadlab.tasks.compiled import kernel
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.network import Network
 
@@ -37,11 +38,19 @@ def pair_numbers(n_nodes: int, lower: np.ndarray, higher: np.ndarray) -> np.ndar
 
 def pair_ends(n_nodes: int, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The lower and the higher node of each pair. The numbers must be in ascending order."""
-    nodes = np.arange(n_nodes + 1, dtype=np.int32)
-    first_pairs = pair_numbers(n_nodes, nodes, nodes + 1)
-    counts = np.diff(np.searchsorted(pairs, first_pairs))
-    higher = pairs - np.repeat((first_pairs - nodes - 1)[:-1], counts)
-    return np.repeat(nodes[:-1], counts), higher
+    lower, higher = np.empty((2, len(pairs)), np.int32)
+    _walk_rows(n_nodes, pairs, lower, higher)
+    return lower, higher
+
+
+@kernel
+def _walk_rows(n_nodes: int, pairs: np.ndarray, lower: np.ndarray, higher: np.ndarray) -> None:
+    node, end_of_row = 0, n_nodes - 1
+    for i in range(len(pairs)):
+        while pairs[i] >= end_of_row and node < n_nodes:
+            node += 1
+            end_of_row += n_nodes - 1 - node
+        lower[i], higher[i] = node, n_nodes - (end_of_row - pairs[i])
 
 
 def linked_pairs(network: Network) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 With d(u) the distance from u to its nearest observer, a new observer v gains Σ_u max(0, d(u) −
 dist(u, v)). So u adds only to the gains within d(u) of it, and those balls shrink as observers
-are placed. Where no observer can be reached, d(u) is N.
+are placed. Where no observer can be reached, d(u) is one more than the network's diameter: any
+more, and a small budget would go to stray pairs and isolated nodes.
 """
 
 from collections.abc import Iterator
@@ -34,7 +35,7 @@ def reach(network: Network, observers: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     The mean leaves out nodes that can reach none.
     """
-    n, nearest = network.n_nodes, _NearestObserver(network)
+    n, nearest = network.n_nodes, _NearestObserver(network, far=network.n_nodes)
     changes = np.empty((len(observers), 3), np.int64)
     for row, observer in enumerate(steps(observers.tolist(), "measuring")):
         moved, before = nearest.add(observer)
@@ -47,10 +48,10 @@ def reach(network: Network, observers: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 class _NearestObserver:
-    """Each node's distance to the nearest of the observers added so far, or N."""
+    """Each node's distance to the nearest of the observers added so far, or `far`."""
 
-    def __init__(self, network: Network) -> None:
-        self.distances = np.full(network.n_nodes, network.n_nodes, np.int32)
+    def __init__(self, network: Network, far: int) -> None:
+        self.distances = np.full(network.n_nodes, far, np.int32)
         self._lists = network.indptr, network.indices
         self._moved, self._before = np.empty((2, network.n_nodes), np.int32)
 
@@ -85,10 +86,11 @@ def _choices(network: Network, rng: np.random.Generator) -> Iterator[int]:
     per_observer = max(EXACT_UP_TO**2 // n, _FEWEST_PER_OBSERVER)
 
     # At first every ball is a whole component, and 64 of those can be searched at once.
-    reached, distance, _ = totals(network, sample[:per_observer])
-    centre = next(best_first(reached * n - distance, tie_order))
+    reached, distance, farthest = totals(network, sample[:per_observer])
+    far = int(farthest.max()) + 1
+    centre = next(best_first(reached * far - distance, tie_order))
     yield centre
-    nearest = _NearestObserver(network)
+    nearest = _NearestObserver(network, far)
     nearest.add(centre)
 
     gains, placed = _Gains(network, nearest), 1
