@@ -1,0 +1,60 @@
+"""Where a store's results came from, and whom to cite for them."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import xarray as xr
+
+from spreadlab.plot.selection import catalogue, identities
+from spreadlab.tasks.datasets import DATASETS
+
+_PAPERS = {
+    "localization": (
+        "The localization study",
+        "Machura and Paluch, Impact of network topology changes on information source localization",
+    ),
+    "competition": (
+        "The competition benchmark",
+        "Topîrceanu, Competition-based benchmarking of influence ranking methods in social "
+        "networks (2018)",
+    ),
+}
+_TOLERANCE_MODEL = "Topîrceanu, Udrescu, Vladutiu and Marculescu, PeerJ Comput. Sci. 2, e42 (2016)"
+_METHODS = {
+    "lptva": "Pinto, Thiran and Vetterli, Phys. Rev. Lett. 109, 068702 (2012)",
+    "gmla": "Paluch, Lu, Suchecki, Szymański and Hołyst, Sci. Rep. 8, 2508 (2018)",
+    "pearson": "Xu, Teng, Zhou, Peng, Zhang and Zhang, Physica A 527, 121267 (2019)",
+}
+
+
+def citations(halves: Mapping[str, xr.Dataset]) -> dict[str, str]:
+    """What was used, and its reference."""
+    cited = dict(_PAPERS[half] for half in halves)
+    if "competition" in halves:
+        cited["The tolerance model"] = _TOLERANCE_MODEL
+    for ds in halves.values():
+        methods = {identity.get("name") for identity in identities(ds, "method").values()}
+        cited |= {f"The method {name}": _METHODS[name] for name in _METHODS if name in methods}
+    for ds in halves.values():
+        names = [name for name in catalogue(ds).values() if name and name in DATASETS]
+        cited |= {f"The network {name}": DATASETS[name].citation for name in names}
+    return cited
+
+
+def origins(ds: xr.Dataset) -> Iterator[tuple[str, str]]:
+    """The versions that wrote a half, and the settings or digest behind each of its labels."""
+    packages = json.loads(ds.attrs["packages"])
+    yield "written by", ", ".join(f"{name} {' and '.join(all)}" for name, all in packages.items())
+    yield "results version", str(ds.attrs["results_version"])
+    for kind, labels in json.loads(ds.attrs["identities"]).items():
+        plain = [label for label, identity in labels.items() if identity == {"name": label}]
+        if plain:
+            yield f"{kind}s", ", ".join(plain)
+        for label, identity in labels.items():
+            if label not in plain:
+                yield f"{kind} {label}", _spelled_out(identity)
+
+
+def _spelled_out(identity: dict[str, Any]) -> str:
+    return ", ".join(f"{key} = {'default' if v is None else v}" for key, v in identity.items())
