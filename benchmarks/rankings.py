@@ -76,16 +76,16 @@ def all_pairs(name: str, shape_name: str, folder: Path) -> Race:
     theirs = networkit.Graph(network.n_nodes)
     for tail, head in network.edges.tolist():
         theirs.addEdge(tail, head)
-    # NetworKit's exact forms take no sample; its estimators run the same search for each source.
+    # NetworKit's own two classes take no sample of sources, so these run the same searches.
     if name == "closeness":
         igraph_call = partial(graph.closeness, sources)
-        estimator = partial(networkit.distance.SPSP, theirs, sources)
+        sampled = partial(networkit.distance.SPSP, theirs, sources)
     else:
         igraph_call = partial(graph.betweenness, sources=sources)
-        estimator = partial(networkit.centrality.EstimateBetweenness, theirs, SAMPLE)
+        sampled = partial(networkit.centrality.EstimateBetweenness, theirs, SAMPLE)
     return Race(
         lambda: RANKINGS[name](afresh(network), None),
-        {"igraph": (igraph_call, share), "NetworKit": (lambda: estimator().run(), share)},
+        {"igraph": (igraph_call, share), "NetworKit": (lambda: sampled().run(), share)},
         warm_up=warm_up(name),
     )
 

@@ -31,7 +31,7 @@ _CARRY = 512
 
 
 def _parts(network: Network) -> list[range]:
-    return fold(network).parts(4e7)
+    return fold(network).parts(1.5e7)
 
 
 def _core_dependencies(network: Network, part: range) -> np.ndarray:

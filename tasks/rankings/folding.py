@@ -100,23 +100,26 @@ def _clustered(network: Network, nodes: np.ndarray) -> Network:
 @kernel
 def _peel_leaves(
     indptr: np.ndarray, indices: np.ndarray, degrees: np.ndarray, sizes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Fold leaves into their neighbours while there are any. Only the 2-core keeps a degree."""
-    children, parents, count = np.empty(len(sizes), np.int64), np.empty(len(sizes), np.int64), 0
+) -> np.ndarray:
+    """Fold leaves into their neighbours while there are any. Only the 2-core keeps a degree.
+
+    Returns two rows: the children and their parents.
+    """
+    folds, count = np.empty((2, len(sizes)), np.int64), 0
     for start in range(len(sizes)):
         leaf = start
         while degrees[leaf] == 1:
             arc = indptr[leaf]
             while degrees[indices[arc]] == 0:
                 arc += 1
-            parent = np.int64(indices[arc])
+            parent = int(indices[arc])
             degrees[leaf] = 0
             degrees[parent] -= 1
             sizes[parent] += sizes[leaf]
-            children[count], parents[count] = leaf, parent
+            folds[0, count], folds[1, count] = leaf, parent
             count += 1
             leaf = parent
-    return children[:count], parents[:count]
+    return folds[:, :count]
 
 
 @kernel

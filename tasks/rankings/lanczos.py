@@ -30,7 +30,8 @@ def step_to_eigenvector(
     """
     # The head start keeps x from turning towards another vector of the same eigenvalue.
     alphas, betas = [eigenvalue * (1 + _RESOLUTION)], [norm(residual)]
-    kept, room, next_check = [], min(_KEPT_VECTORS, _KEPT_NUMBERS // len(x)), 0
+    kept: list[np.ndarray] = []
+    room, next_check = min(_KEPT_VECTORS, _KEPT_NUMBERS // len(x)), 0
     for vector, alpha, beta in steps(_basis(network, x, residual), "eigenvector"):
         alphas.append(alpha)
         betas.append(beta)
@@ -57,8 +58,9 @@ def _basis(
     """The vectors after x. In them A is a tridiagonal T, with diagonal α and off-diagonal β."""
     previous, vector, beta = x, residual / norm(residual), 0.0
     while True:
-        following, alpha, beta = _next_vector(
-            network.indptr, network.indices, x, previous, vector, beta
+        following = np.empty(len(x))
+        alpha, beta = _next_vector(
+            network.indptr, network.indices, x, previous, vector, beta, following
         )
         yield vector, alpha, beta
         previous, vector = vector, following
@@ -72,10 +74,10 @@ def _next_vector(
     previous: np.ndarray,
     vector: np.ndarray,
     beta: float,
-) -> tuple[np.ndarray, float, float]:
-    """A · vector, without its parts along x and the last two vectors; then α and the new β."""
-    n = len(x)
-    following, alpha, along_x, squared = np.empty(n), 0.0, 0.0, 0.0
+    following: np.ndarray,
+) -> tuple[float, float]:
+    """Write A · vector, without its parts along x and the last two vectors. Returns α and β."""
+    n, alpha, along_x, squared = len(x), 0.0, 0.0, 0.0
     for node in range(n):
         following[node] = neighbor_sum(indptr, indices, vector, node) - beta * previous[node]
         alpha += following[node] * vector[node]
@@ -86,7 +88,7 @@ def _next_vector(
     beta = np.sqrt(squared)
     for node in range(n):
         following[node] /= beta
-    return following, alpha, beta
+    return alpha, beta
 
 
 @kernel

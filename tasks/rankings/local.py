@@ -10,7 +10,7 @@ from spreadlab.tasks.progress import steps
 from spreadlab.tasks.rankings.linear import neighbor_sums
 
 # Links followed in one call of a kernel: a fraction of a second.
-_SPAN = 50_000_000
+_SPAN = 10_000_000
 
 
 def degree(network: Network) -> np.ndarray:
@@ -57,7 +57,8 @@ def triangles(network: Network) -> np.ndarray:
     reads a hub's whole list.
     """
     n = network.n_nodes
-    starts, uphill = _uphill_lists(network.indptr, network.indices, network.degrees)
+    starts, uphill = np.zeros(n + 1, np.int64), np.empty(len(network.indices), np.uint32)
+    _list_uphill(network.indptr, network.indices, network.degrees, starts, uphill)
     counts, marked_by = np.zeros(n, np.int64), np.full(n, -1, np.int32)
     for first, last in steps(_spans(neighbor_sums(network, np.diff(starts))), "triangles"):
         _count_triangles(starts, uphill, first, last, marked_by, counts)
@@ -106,18 +107,20 @@ def _h_indices(indptr: np.ndarray, indices: np.ndarray, degrees: np.ndarray) -> 
 
 
 @kernel
-def _uphill_lists(
-    indptr: np.ndarray, indices: np.ndarray, degrees: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Neighbour lists with each link once, from the lower (degree, number) to the higher."""
-    n = len(degrees)
-    starts, uphill, kept = np.zeros(n + 1, np.int64), np.empty(len(indices), np.uint32), 0
+def _list_uphill(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    degrees: np.ndarray,
+    starts: np.ndarray,
+    uphill: np.ndarray,
+) -> None:
+    """Write neighbour lists with each link once, from the lower (degree, number) to the higher."""
+    n, kept = len(degrees), 0
     for node in range(n):
         for arc in range(indptr[node], indptr[node + 1]):
             uphill[kept] = neighbor = indices[arc]
             kept += degrees[neighbor] * n + neighbor > degrees[node] * n + node
         starts[node + 1] = kept
-    return starts, uphill
 
 
 @kernel

@@ -39,7 +39,7 @@ def eigenvector(network: Network) -> np.ndarray:
         step, taken = step_to_eigenvector(
             network, x / length, eigenvalue, residual / length, enough / 2
         )
-        x, x_low = _add_exactly(x, x_low + length * step)
+        _add_exactly(x, x_low, length * step)
         most_steps = max(most_steps, taken)
     x[x < NEGLIGIBLE * x.max()] = 0
     return x / norm(x)
@@ -79,11 +79,9 @@ def _exact_residual(
 
 
 @kernel
-def _add_exactly(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    total, error = np.empty(len(a)), np.empty(len(a))
-    for i in range(len(a)):
-        total[i], error[i] = _two_sum(a[i], b[i])
-    return total, error
+def _add_exactly(x: np.ndarray, x_low: np.ndarray, step: np.ndarray) -> None:
+    for node in range(len(x)):
+        x[node], x_low[node] = _two_sum(x[node], x_low[node] + step[node])
 
 
 @inlined

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from spreadlab.tasks.network import Network
 from spreadlab.tasks.progress import steps
 
 
-class Split(NamedTuple):
+@dataclass(frozen=True)
+class Split:
     """`combine` takes what `compute` gave for each of `parts`, in their order.
 
     The parts depend on the network alone, so the bits do not depend on who computed them.
