@@ -15,7 +15,7 @@ from tornado.web import Application
 from spreadlab.cluster.tuning import DASK_CONFIG, LOOPBACK
 
 _USUAL_PORT = 8787
-_DASK_LOGGERS = ("distributed", "distributed.client", "distributed.gc")
+_DASK_LOGGERS = ("distributed", "distributed.client", "distributed.gc", "tornado.application")
 
 
 class PrivateScheduler(Scheduler):
@@ -32,14 +32,16 @@ class PrivateScheduler(Scheduler):
         self.joined.add(worker["name"])
         await super().add_worker(comm, **worker)
 
-    def start_http_server(self, routes: Any, address: Any, *arguments: Any, **options: Any) -> None:
-        port = _USUAL_PORT if address is None else int(str(address).rpartition(":")[2])
+    def start_http_server(
+        self, routes: Any, dashboard_address: Any, *rest: Any, **named: Any
+    ) -> None:
+        port = int(str(dashboard_address or _USUAL_PORT).rpartition(":")[2])
         # Dask would move to a free port too, but it warns and leaks a socket.
         try:
             socket.create_server((LOOPBACK, port)).close()
         except OSError:
             port = 0
-        super().start_http_server(routes, f"{LOOPBACK}:{port}", *arguments, **options)
+        super().start_http_server(routes, f"{LOOPBACK}:{port}", *rest, **named)
 
     @property
     def dashboard_link(self) -> str:

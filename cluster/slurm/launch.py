@@ -16,12 +16,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
-from dask_jobqueue import SLURMCluster
 from distributed import Client, Security
 
 from spreadlab.cluster.connection import ClusterError, Connection, Note
 from spreadlab.cluster.scheduler import PrivateScheduler, quiet_logs
 from spreadlab.cluster.slurm import script
+from spreadlab.cluster.slurm.jobqueue import SLURMCluster
 from spreadlab.cluster.slurm.keeper import Keeper
 from spreadlab.cluster.slurm.queue import COMMANDS, Queue, Refused
 from spreadlab.cluster.slurm.settings import Settings

@@ -7,9 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from dask_jobqueue.slurm import SLURMJob
-
-from spreadlab.cluster.slurm.settings import Settings, configured
+from spreadlab.cluster.slurm.jobqueue import SLURMJob, configured
+from spreadlab.cluster.slurm.settings import Settings
 from spreadlab.cluster.tuning import WORKER_ENVIRONMENT
 from spreadlab.tasks.errors import InputError
 

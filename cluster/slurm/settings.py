@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import dask
-import dask_jobqueue  # noqa: F401 (registers the defaults of jobqueue.yaml)
 from dask.utils import parse_bytes
 from pydantic import (
     AfterValidator,
@@ -21,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from spreadlab.cluster.slurm.jobqueue import configured
 from spreadlab.tasks.errors import InputError, unknown_name
 
 # Python with Dask and the compiled kernels takes this much before it does any work.
@@ -131,11 +130,6 @@ def read_settings(source: Mapping[str, Any] | str | os.PathLike[str]) -> Setting
         if getattr(settings, key)
     }
     return settings.model_copy(update=folders)
-
-
-def configured(config_name: str, key: str) -> Any:
-    """A value from jobqueue.yaml, or dask-jobqueue's default."""
-    return dask.config.get(f"jobqueue.{config_name}.{key}", None)
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

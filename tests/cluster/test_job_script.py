@@ -129,3 +129,18 @@ def test_the_examples_are_valid():
         script = cluster.job_script(examples / name)
         subprocess.run(["bash", "-n"], input=script, text=True, check=True)
     subprocess.run(["bash", "-n", examples / "driver.sbatch"], check=True)
+
+
+@pytest.mark.parametrize("call", ["check()", "ThreadPoolExecutor().submit(check).result()"])
+def test_loading_dask_jobqueue_leaves_ctrl_c_alone(call, python):
+    script = f"""if True:
+        import signal
+        from concurrent.futures import ThreadPoolExecutor
+        from spreadlab import cluster
+
+        before = signal.getsignal(signal.SIGINT)
+        check = lambda: cluster.check({LEAST})
+        {call}
+        print(signal.getsignal(signal.SIGINT) is before)
+    """
+    assert python("-c", script).communicate() == ("True\n", "")

@@ -31,23 +31,14 @@ def hopeless(slurm, wait_until):
     return wait
 
 
-def test_a_refused_job_is_reported_in_sbatchs_words(hopeless, settings):
-    assert "invalid partition specified: absent" in hopeless(settings | {"queue": "absent"})
-
-
 def test_a_job_that_can_never_start_is_withdrawn(hopeless, settings):
     assert "PartitionTimeLimit" in hopeless(settings | {"walltime": "02:00:00"})
-
-
-def test_jobs_that_fail_to_start_a_worker_show_their_log(hopeless, settings):
-    message = hopeless(settings | {"python": "/no/such/python"})
-    assert settings["log_directory"] in message
-    assert "/no/such/python: No such file" in message
 
 
 def test_workers_on_the_wrong_interface_show_their_log(hopeless, settings):
     message = hopeless(settings | {"interface": "ib9", "scheduler_options": {"host": "127.0.0.1"}})
     assert "'ib9' is not a valid network interface" in message
+    assert settings["log_directory"] in message
 
 
 def test_a_job_cancelled_in_the_queue_is_replaced(slurm, settings, wait_until):

@@ -1,0 +1,20 @@
+"""The one place that imports dask-jobqueue.
+
+As it loads, it makes Ctrl-C exit with status 0, and outside the main thread that attempt raises.
+"""
+
+from typing import Any
+from unittest.mock import patch
+
+import dask
+import distributed  # noqa: F401 (loaded first, so that the patch is brief)
+
+with patch("signal.signal"):
+    from dask_jobqueue.slurm import SLURMCluster, SLURMJob
+
+__all__ = ["SLURMCluster", "SLURMJob", "configured"]
+
+
+def configured(config_name: str, key: str) -> Any:
+    """A value from jobqueue.yaml, or dask-jobqueue's default."""
+    return dask.config.get(f"jobqueue.{config_name}.{key}", None)
