@@ -46,9 +46,7 @@ class Dataset:
     Publishers repack their archives, so a copy is known by its counts once prepared.
     """
 
-    about: str
     citation: str
-    terms: str
     url: str
     files: tuple[str, ...]
     n_nodes: int
@@ -57,9 +55,7 @@ class Dataset:
 
 
 _OSN = Dataset(
-    about="Messages in an online community of students at UC Irvine",
     citation="Panzarasa, Opsahl and Carley, JASIST 60, 911 (2009)",
-    terms="none stated",
     url="https://snap.stanford.edu/data/CollegeMsg.txt.gz",
     files=("CollegeMsg.txt", "CollegeMsg.txt.gz"),
     n_nodes=1899,
@@ -69,18 +65,14 @@ _OSN = Dataset(
 
 DATASETS = {
     "facebook": Dataset(
-        about="Facebook friendships in the Copenhagen Networks Study",
         citation="Sapiezynski, Stopczynski, Lassen and Lehmann, Sci. Data 6, 315 (2019)",
-        terms="MIT, according to third parties",
         url="doi:10.6084/m9.figshare.7267433/fb_friends.csv",
         files=("fb_friends.csv",),
         n_nodes=800,
         n_edges=6418,
     ),
     "email": Dataset(
-        about="E-mail at the University Rovira i Virgili",
         citation="Guimerà, Danon, Díaz-Guilera, Giralt and Arenas, Phys. Rev. E 68, 065103 (2003)",
-        terms="CC BY-SA 2.0 DE",
         url="http://konect.cc/files/download.tsv.arenas-email.tar.bz2",
         files=("out.arenas-email",),
         n_nodes=1133,
@@ -88,34 +80,27 @@ DATASETS = {
     ),
     "california": replace(
         _OSN,
-        about="The 2-core of the UC Irvine students who wrote to each other",
         n_nodes=1020,
         n_edges=6205,
         prepare=_mutual_two_core,
     ),
     "osn": _OSN,
     "ego-facebook": Dataset(
-        about="Facebook users' circles of friends",
         citation="McAuley and Leskovec, NIPS (2012)",
-        terms="none stated",
         url="https://snap.stanford.edu/data/facebook_combined.txt.gz",
         files=("facebook_combined.txt", "facebook_combined.txt.gz"),
         n_nodes=4039,
         n_edges=88_234,
     ),
     "email-eu": Dataset(
-        about="E-mail",
         citation="Rossi and Ahmed, AAAI (2015)",
-        terms="none stated",
         url="https://nrvis.com/download/data/ia/ia-email-EU.zip",
         files=("ia-email-EU.mtx",),
         n_nodes=32_430,
         n_edges=54_397,
     ),
     "slashdot": Dataset(
-        about="Replies in Slashdot's discussion threads",
         citation="Gómez, Kaltenbrunner and López, WWW (2008)",
-        terms="none stated",
         url="http://konect.cc/files/download.tsv.slashdot-threads.tar.bz2",
         files=("out.slashdot-threads", "slashdot_threads.txt.gz"),
         n_nodes=51_083,

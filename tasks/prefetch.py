@@ -8,10 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 
-@intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """In a kernel, start loading `array[index]`. An index out of bounds does no harm."""
-
+def _define(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         offset = context.cast(builder, arguments[1], index, types.intp)
@@ -22,3 +19,7 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         builder.call(hint, [address, read, keep_in_cache, is_data])
 
     return types.void(array, index), generate
+
+
+# In a kernel, `prefetch(array, index)` starts to load that element. Any index is harmless.
+prefetch: Any = intrinsic(_define)

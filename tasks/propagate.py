@@ -42,7 +42,7 @@ def arrival_times(network: Network, source: int, delays: np.ndarray) -> np.ndarr
     times = np.full(network.n_nodes, np.inf)
     times[source] = 0
     # About the delay of a node's quickest link, within which few nodes overtake each other.
-    slack = delays.sum() * network.n_nodes / max(len(delays), 1) ** 2 / 2
+    slack = delays.sum() / max(len(delays), 1) ** 2 * network.n_nodes / 2
     queue, due = np.empty((2, network.n_nodes + 1), np.uint32)
     queue[0] = source
     _relax_all(*unsigned_lists(network), delays, slack, times, times == 0, queue, due)

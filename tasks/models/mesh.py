@@ -8,6 +8,7 @@ from annotated_types import Ge
 
 from spreadlab.tasks.network import Arcs, Network
 from spreadlab.tasks.pairs import check_size, distinct
+from spreadlab.tasks.progress import steps
 
 _RADIUS_AT_5000 = 0.06
 _LINKS_PER_NODE = 5.4
@@ -30,7 +31,7 @@ def close_arcs(
     order, starts, stops = _strips(positions, radius)
     x, y, a, b = positions[order, 0], positions[order, 1], a[order], b[order]
     blocks = []
-    for first in range(0, len(order), _TAILS_AT_ONCE):
+    for first in steps(range(0, len(order), _TAILS_AT_ONCE), "drawing the mesh"):
         block = slice(first, first + _TAILS_AT_ONCE)
         tails, heads = _picks(rng, starts[block], stops[block], a[block])
         tails += first

@@ -18,7 +18,7 @@ from spreadlab.tasks.datasets import DATASETS, Dataset, load
 from spreadlab.tasks.errors import InputError
 
 EDGES = b"% sym unweighted\n1 2\n2 3\n3 1\n3 4\n"
-TOY = Dataset("A toy", "nobody", "none", "", ("out.toy",), n_nodes=4, n_edges=4)
+TOY = Dataset("nobody", "", ("out.toy",), n_nodes=4, n_edges=4)
 
 
 def tarred(members):
