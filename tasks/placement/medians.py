@@ -19,6 +19,8 @@ from spreadlab.tasks.search import totals
 
 EXACT_UP_TO = 4096
 _FEWEST_PER_OBSERVER = 64
+# Keeps a call of the kernel short enough for Ctrl-C.
+_LINKS_AT_ONCE = 20_000_000
 
 
 def k_median(network: Network, budget: int, rng: np.random.Generator) -> np.ndarray:
@@ -40,7 +42,7 @@ def reach(network: Network, observers: np.ndarray) -> tuple[np.ndarray, np.ndarr
     for row, observer in enumerate(steps(observers.tolist(), "measuring")):
         moved, before = nearest.add(observer)
         after, was_reached = nearest.distances[moved], before < n
-        newly_covered = np.count_nonzero(after <= 1) - np.count_nonzero(before < min(n, 2))
+        newly_covered = np.count_nonzero(after <= 1) - np.count_nonzero(was_reached & (before <= 1))
         newly_reached = len(moved) - np.count_nonzero(was_reached)
         changes[row] = newly_covered, newly_reached, after.sum() - before[was_reached].sum()
     covered, reached, distance = changes.cumsum(axis=0).T
@@ -68,8 +70,9 @@ class _Gains:
         n = network.n_nodes
         self.values = np.zeros(n, np.int64)
         self._is_counted = np.zeros(n, bool)
-        self._arrays = (network.indptr, network.indices, nearest.distances, self._is_counted)
+        self._arrays = network.indptr, network.indices, nearest.distances
         self._scratch = np.zeros(n, bool), np.empty(n + 1, np.int32)
+        self._balls_at_once = 1 + _LINKS_AT_ONCE // (n + network.n_edges)
 
     def count_in(self, nodes: np.ndarray) -> None:
         new = nodes[~self._is_counted[nodes]]
@@ -77,7 +80,11 @@ class _Gains:
         self.update(new, np.zeros_like(new))
 
     def update(self, nodes: np.ndarray, before: np.ndarray) -> None:
-        _update_gains(nodes, before, self.values, *self._arrays, *self._scratch)
+        """Take note that these nodes were at the distances `before`."""
+        counted = self._is_counted[nodes].nonzero()[0]
+        for start in range(0, len(counted), self._balls_at_once):
+            some = counted[start : start + self._balls_at_once]
+            _update_gains(nodes[some], before[some], self.values, *self._arrays, *self._scratch)
 
 
 def _choices(network: Network, rng: np.random.Generator) -> Iterator[int]:
@@ -134,15 +141,12 @@ def _update_gains(
     indptr: np.ndarray,
     indices: np.ndarray,
     distances: np.ndarray,
-    is_counted: np.ndarray,
     seen: np.ndarray,
     ball: np.ndarray,
 ) -> None:
-    """Replace what each counted node added to the gains around it, at its distance `before`."""
+    """Replace what each node added to the gains around it, at its distance `before`."""
     for i in range(len(nodes)):
         node = nodes[i]
-        if not is_counted[node]:
-            continue
         radius = max(before[i], distances[node])
         ball[0], seen[node] = node, True
         start, end, depth = 0, 1, 0
