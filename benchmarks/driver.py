@@ -57,9 +57,7 @@ def main(seeds: int = 23_149) -> None:
         wall, cpu = time.perf_counter() - started, time.process_time() - cpu
     cells = seeds * CELLS_A_SEED
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    print(
-        f"{cells:,} cells in {wall:.1f} s; the driver used {cpu:.1f} s of CPU, {megabytes:.0f} MB."
-    )
+    print(f"{cells:,} cells in {wall:.1f} s; the driver used {cpu:.1f} CPU s, {megabytes:.0f} MB.")
     print(
         f"At {1e3 * SECONDS_A_CELL:g} ms a cell it feeds {cells * SECONDS_A_CELL / wall:.0f} workers."
     )

@@ -86,7 +86,7 @@ NetworkSource = FixedNetwork | NetworkModel
 def as_network(argument: Any, *, seed: int = 0, **reading: Any) -> Network:
     """One graph, from any form of network argument. `reading` goes to `read_network`."""
     reading = {option: value for option, value in reading.items() if value is not None}
-    if reading and isinstance(argument, str | os.PathLike):
+    if reading and isinstance(argument, str | os.PathLike) and argument not in [*MODELS, *DATASETS]:
         argument = {"path": argument, **reading}
     return network_source(argument).draw(seed)
 

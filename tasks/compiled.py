@@ -25,7 +25,10 @@ _config: Any = numba.config
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, without the GIL. No fast-math: results are the same on any CPU."""
+    """Compile on first use, without the GIL. No fast-math: results are the same on any CPU.
+
+    Never return arrays in a tuple to Python: numba then turns a Ctrl-C into a SystemError.
+    """
     return _compile(function, inline="never")
 
 

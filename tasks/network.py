@@ -74,7 +74,8 @@ class Network:
             raise ValueError("tails and heads must be flat and of one length")
         if any(end.size and (end.min() < 0 or end.max() >= len(labels)) for end in ends):
             raise ValueError(f"links must join node numbers from 0 to {len(labels) - 1}")
-        return cls(*_neighbor_lists(len(labels), *ends), labels, **extras)
+        indptr = np.zeros(len(labels) + 1, np.int64)
+        return cls(indptr, _neighbor_lists(ends[0], ends[1], indptr), labels, **extras)
 
     @property
     def n_nodes(self) -> int:
@@ -143,8 +144,9 @@ class Network:
             return self
         renumbered = np.full(self.n_nodes, -1, np.int32)
         renumbered[nodes] = np.arange(len(nodes))
-        lists = _kept_neighbor_lists(self.indptr, self.indices, renumbered)
-        return Network(*lists, self.labels[nodes])
+        indptr = np.zeros(len(nodes) + 1, np.int64)
+        indices = _kept_neighbor_lists(self.indptr, self.indices, renumbered, indptr)
+        return Network(indptr, indices, self.labels[nodes])
 
     def to_scipy(self) -> csr_array:
         """The adjacency matrix, by node number."""
@@ -189,8 +191,12 @@ def _read_only(array: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _neighbor_lists(n: int, tails: np.ndarray, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two counting sorts: bucket the arcs by head, then deal them out to their tails in order."""
+def _neighbor_lists(tails: np.ndarray, heads: np.ndarray, indptr: np.ndarray) -> np.ndarray:
+    """Fills `indptr` and returns the indices.
+
+    Two counting sorts: bucket the arcs by head, then deal them out to their tails in order.
+    """
+    n = len(indptr) - 1
     start = np.zeros(n + 1, np.int64)
     for link in range(len(tails)):
         start[tails[link] + 1] += 1
@@ -213,7 +219,7 @@ def _neighbor_lists(n: int, tails: np.ndarray, heads: np.ndarray) -> tuple[np.nd
             ascending[end[tail]] = head
             end[tail] += 1
 
-    indptr, kept = np.zeros(n + 1, np.int64), 0
+    kept = 0
     for node in range(n):
         previous = -1
         for arc in range(start[node], start[node + 1]):
@@ -222,15 +228,15 @@ def _neighbor_lists(n: int, tails: np.ndarray, heads: np.ndarray) -> tuple[np.nd
             kept += neighbor != previous and neighbor != node
             previous = neighbor
         indptr[node + 1] = kept
-    return indptr, ascending[:kept].copy()
+    return ascending[:kept].copy()
 
 
 @kernel
 def _kept_neighbor_lists(
-    indptr: np.ndarray, indices: np.ndarray, renumbered: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Neighbour lists without the nodes whose new number is −1."""
-    kept_indptr, kept_indices = np.zeros(len(indptr), np.int64), np.empty(len(indices), np.int32)
+    indptr: np.ndarray, indices: np.ndarray, renumbered: np.ndarray, kept_indptr: np.ndarray
+) -> np.ndarray:
+    """Fills `kept_indptr` and returns the indices, without the nodes whose new number is −1."""
+    kept_indices = np.empty(len(indices), np.int32)
     nodes = arcs = 0
     for node in range(len(renumbered)):
         if renumbered[node] >= 0:
@@ -239,7 +245,7 @@ def _kept_neighbor_lists(
                 arcs += kept_indices[arcs] >= 0
             nodes += 1
             kept_indptr[nodes] = arcs
-    return kept_indptr[: nodes + 1].copy(), kept_indices[:arcs].copy()
+    return kept_indices[:arcs].copy()
 
 
 @kernel

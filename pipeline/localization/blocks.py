@@ -16,10 +16,7 @@ class Block:
 
     def __init__(self, axes: Axes, wanted: np.ndarray) -> None:
         self.axes, self.wanted = axes, wanted
-
-    @property
-    def n_cells(self) -> int:
-        return CELLS.count(self.wanted)
+        self.n_cells = CELLS.count(wanted)
 
     def halves(self) -> list["Block"]:
         """Two blocks that hold the wanted results between them; none if it is a single result."""
@@ -59,8 +56,9 @@ class Pace:
 
     _LEAST_SECONDS = 2.0
     # A block costs the driver about 10 ms, so more workers need longer blocks.
-    _SECONDS_A_THREAD = 0.03
+    _SECONDS_A_THREAD = 0.04
     _BYTES_A_SECOND = 32e6
+    _MOST_BYTES = 600e6
 
     def __init__(self, axes: Axes, sample: Network, fixed: int | None) -> None:
         cells_a_map = len(axes["beta"]) * len(axes["r"])
@@ -78,4 +76,5 @@ class Pace:
             self.cells = self._within_memory(max(fitting, self._least), aim)
 
     def _within_memory(self, cells: float, seconds: float) -> int:
-        return max(int(min(cells, self._BYTES_A_SECOND * seconds / self._bytes_a_cell)), 1)
+        allowed = min(self._BYTES_A_SECOND * seconds, self._MOST_BYTES)
+        return max(int(min(cells, allowed / self._bytes_a_cell)), 1)

@@ -167,7 +167,7 @@ class Group:
             for piece in pieces:
                 state = piece.variables[table.state]
                 new = state != State.UNASKED if name == table.state else table.vouched(name, state)
-                within = np.ix_(*(piece.box[dim] - around[dim][0] for dim in range(len(dims))))
+                within = _index(tuple(piece.box[dim] - around[dim][0] for dim in range(len(dims))))
                 stored[within] = np.where(new, piece.variables[name], stored[within])
             self.set(name, around, stored)
 
@@ -196,12 +196,16 @@ class Group:
 
 
 def _selection(box: Box) -> tuple[slice | np.ndarray, ...]:
-    """Runs as slices, which zarr reads several times faster than lists of positions."""
-    return tuple(
-        slice(0, 0)
-        if not len(positions)
-        else slice(int(positions[0]), int(positions[-1]) + 1)
-        if (np.diff(positions) == 1).all()
-        else positions
-        for positions in box
-    )
+    """Runs become slices, which are several times faster than lists of positions."""
+    return tuple(_as_run(positions) or positions for positions in box)
+
+
+def _index(box: Box) -> tuple[Any, ...]:
+    """The box as an index into a NumPy array."""
+    runs = tuple(map(_as_run, box))
+    return runs if all(runs) else np.ix_(*box)
+
+
+def _as_run(positions: np.ndarray) -> slice | None:
+    start = int(positions[0]) if len(positions) else 0
+    return slice(start, start + len(positions)) if (np.diff(positions) == 1).all() else None
