@@ -74,8 +74,7 @@ class Network:
             raise ValueError("tails and heads must be flat and of one length")
         if any(end.size and (end.min() < 0 or end.max() >= len(labels)) for end in ends):
             raise ValueError(f"links must join node numbers from 0 to {len(labels) - 1}")
-        indptr = np.zeros(len(labels) + 1, np.int64)
-        return cls(indptr, _neighbor_lists(ends[0], ends[1], indptr), labels, **extras)
+        return cls(*_neighbor_lists(len(labels), *ends), labels, **extras)
 
     @property
     def n_nodes(self) -> int:
@@ -190,45 +189,35 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     return array
 
 
+def _neighbor_lists(n: int, tails: np.ndarray, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sorts the arcs as single numbers. A counting sort slows threefold beyond the CPU's cache."""
+    arcs = np.empty(2 * len(tails), np.int64)
+    _pack_both_ways(tails, heads, arcs)
+    arcs.sort()
+    indptr, indices = np.zeros(n + 1, np.int64), np.empty(len(arcs), np.int32)
+    kept = _unpack_distinct(arcs, indptr, indices)
+    return indptr, indices if kept == len(indices) else indices[:kept].copy()
+
+
 @kernel
-def _neighbor_lists(tails: np.ndarray, heads: np.ndarray, indptr: np.ndarray) -> np.ndarray:
-    """Fills `indptr` and returns the indices.
-
-    Two counting sorts: bucket the arcs by head, then deal them out to their tails in order.
-    """
-    n = len(indptr) - 1
-    start = np.zeros(n + 1, np.int64)
+def _pack_both_ways(tails: np.ndarray, heads: np.ndarray, arcs: np.ndarray) -> None:
     for link in range(len(tails)):
-        start[tails[link] + 1] += 1
-        start[heads[link] + 1] += 1
-    for node in range(n):
-        start[node + 1] += start[node]
+        arcs[2 * link] = np.int64(tails[link]) << 32 | heads[link]
+        arcs[2 * link + 1] = np.int64(heads[link]) << 32 | tails[link]
 
-    unsorted, end = np.empty(start[n], np.int32), start.copy()
-    for link in range(len(tails)):
-        tail, head = tails[link], heads[link]
-        unsorted[end[tail]] = head
-        end[tail] += 1
-        unsorted[end[head]] = tail
-        end[head] += 1
 
-    ascending, end = np.empty(start[n], np.int32), start.copy()
-    for head in range(n):
-        for arc in range(start[head], start[head + 1]):
-            tail = unsorted[arc]
-            ascending[end[tail]] = head
-            end[tail] += 1
-
-    kept = 0
-    for node in range(n):
-        previous = -1
-        for arc in range(start[node], start[node + 1]):
-            neighbor = ascending[arc]
-            ascending[kept] = neighbor
-            kept += neighbor != previous and neighbor != node
-            previous = neighbor
-        indptr[node + 1] = kept
-    return ascending[:kept].copy()
+@kernel
+def _unpack_distinct(arcs: np.ndarray, indptr: np.ndarray, indices: np.ndarray) -> int:
+    """Fills the lists from sorted arcs, without repeats and self-loops, and returns their size."""
+    kept, previous = 0, -1
+    for arc in arcs:
+        tail, head = arc >> 32, arc & 0xFFFF_FFFF
+        indices[np.uint64(kept)] = head
+        kept += (arc != previous) & (tail != head)
+        indptr[np.uint64(tail + 1)], previous = kept, arc
+    for node in range(1, len(indptr)):
+        indptr[node] = max(indptr[node], indptr[node - 1])
+    return kept
 
 
 @kernel
