@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import math
 import os
-import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import click
 
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.files.spreadsheets import csv_cell
@@ -36,7 +37,8 @@ def write_table(
     labels = sum(name is not None for name in frame.index.names)
     text = _WRITERS[format](frame.reset_index() if labels else frame, labels)
     if destination is None:
-        sys.stdout.write(text)
+        # UTF-8 whatever the locale, so that what is piped to a file reads back.
+        click.echo(text.encode(), nl=False)
         return
     with writing(destination):
         Path(destination).write_text(text, encoding="utf-8", newline="")

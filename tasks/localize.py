@@ -29,6 +29,7 @@ class Needs(NamedTuple):
     fewest_observers: int = FEWEST_OBSERVERS
     delay: bool = False
     largest_component: bool = True
+    uses_unreached: bool = False
 
 
 _BUILT_IN: dict[str, tuple[Callable[..., np.ndarray], Needs]] = {
@@ -36,7 +37,7 @@ _BUILT_IN: dict[str, tuple[Callable[..., np.ndarray], Needs]] = {
     "gmla": (gmla, Needs(delay=True)),
     "pearson": (pearson, Needs()),
     "trbs": (trbs, Needs(delay=True)),
-    "robust": (robust, Needs(fewest_observers=1, largest_component=False)),
+    "robust": (robust, Needs(fewest_observers=1, largest_component=False, uses_unreached=True)),
 }
 METHODS = {name: method for name, (method, _) in _BUILT_IN.items()}
 NEEDS = {name: needs for name, (_, needs) in _BUILT_IN.items()}

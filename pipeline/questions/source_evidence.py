@@ -81,7 +81,7 @@ def check_enough(network_map: NetworkMap, report: Observations, method: str, nee
             f"{method} must know how long a link takes. Give --beta if the times count steps, "
             "or else --delay-mean and --delay-spread. robust and pearson need neither"
         )
-    silence_counts = _uses_silence(needs) and len(report.unreached) > 0
+    silence_counts = needs.uses_unreached and len(report.unreached) > 0
     fewest = needs.fewest_observers if silence_counts else max(needs.fewest_observers, 2)
     seen = network_map.cropped(report) if needs.largest_component else report
     heard = len(seen.observers)
@@ -105,10 +105,6 @@ def check_enough(network_map: NetworkMap, report: Observations, method: str, nee
         )
 
 
-def _uses_silence(needs: Needs) -> bool:
-    return needs.fewest_observers == 1
-
-
 def what_was_read(path: str | os.PathLike[str], report: Observations, times: Times) -> str:
     span = float(report.times.max())
     unit, size = ("units of time", 1) if times.kind == "number" else readable_unit(span)
@@ -123,7 +119,7 @@ def what_is_left_out(
     if arrivals.skipped:
         unknown = counted(len(arrivals.skipped), "unknown observer")
         yield f"Skipped {unknown}: {listed(arrivals.skipped)}."
-    if len(report.unreached) and not _uses_silence(needs):
+    if len(report.unreached) and not needs.uses_unreached:
         waiting = counted(len(report.unreached), "observer")
         yield f"{method} ignores the {waiting} not reached yet; robust would not."
     if not needs.largest_component:

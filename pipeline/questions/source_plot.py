@@ -102,16 +102,21 @@ def _radial_layout(
         leaves[node] = max(leaves[node], len(parents) / 25 + 1 if node in suspects else 1)
         leaves[parents[node]] += leaves[node]
     # Nodes of other components go outside the last ring.
-    rim = max(hops[outward[-1]], 1) * 1.12
+    rim = _radius(max(hops[outward[-1]], 1)) * 1.12
     free: dict[int | None, float] = {None: 0}
     position = {}
     for node in outward:
         free[node] = free[parents[node]]
         free[parents[node]] += leaves[node]
         angle = 2 * np.pi * (free[node] + leaves[node] / 2) / leaves[None]
-        radius = rim if hops[node] == UNREACHED else hops[node]
+        radius = rim if hops[node] == UNREACHED else _radius(hops[node])
         position[node] = radius * np.array([np.cos(angle), np.sin(angle)])
     return position
+
+
+def _radius(hops: int) -> float:
+    """The inner rings, where the suspects are, get more room."""
+    return hops**0.65
 
 
 def _draw_network(
@@ -124,7 +129,9 @@ def _draw_network(
     nodes = np.array(sorted(position))
     points = np.array([position[node] for node in nodes.tolist()])
     depth = int(hops[nodes].max())
-    for radius in range(1, depth + 1, depth // 8 + 1):
+    for ring in range(1, depth + 1, depth // 8 + 1):
+        radius = _radius(ring)
+        axes.text(0, -radius, str(ring), color=_GREY, size=8, ha="center", va="top", zorder=0)
         axes.add_patch(Circle((0, 0), radius, fill=False, color="#d5d8dc", ls=":", zorder=0))
     links = points[network.subgraph(nodes).edges]
     faint = min(0.35, 40 / max(len(links), 1))

@@ -75,8 +75,11 @@ def _numbered_texts(columns: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndar
     import pandas as pd
 
     values, codes = zip(*map(distinct, columns), strict=True)
-    positions, names = pd.factorize(np.array([t for each in values for t in texts(each)], object))
-    labels = sorted_labels(names.tolist())
+    if any(each.dtype == object for each in values):
+        values = tuple(np.array(texts(each), object) for each in values)
+    merged, positions = distinct(np.concatenate(values))
+    names = texts(merged)
+    labels = sorted_labels(list(dict.fromkeys(names)))
     numbers = pd.Index(labels, object).get_indexer(pd.Index(names, object)).astype(np.int32)
     by_column = np.split(numbers[positions], np.cumsum([len(each) for each in values])[:-1])
     return labels, [number[code] for number, code in zip(by_column, codes, strict=True)]

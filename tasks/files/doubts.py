@@ -1,7 +1,5 @@
 """Signs that an edge list is not what it seems. Each check raises a message that settles it."""
 
-from itertools import combinations
-
 import numpy as np
 
 from spreadlab.tasks.errors import InputError
@@ -23,13 +21,16 @@ def check_first_two_are_ends(table: Table, columns: list[int], cells: list[np.nd
     step = len(cells[0]) // _ROWS_COMPARED + 1
     samples = [texts(column[::step]) for column in cells]
     shared, loops = _kinship(samples[0], samples[1])
-    for a, b in list(combinations(range(len(cells)), 2))[1:]:
+    # Times in steps can pass for nodes, and in a short list no label need occur twice.
+    if _could_be_partners(*samples[:3]) and _kinship(*samples[1:3])[1] <= loops:
+        raise _doubt(table, columns[:2], columns[1:3])
+    for a, b in [(1, 2), (0, 2), (2, 3), (1, 3), (0, 3)][: 2 if len(cells) == 3 else None]:
         rival_shared, rival_loops = _kinship(samples[a], samples[b])
-        likelier = rival_shared > 2 * shared and rival_loops < 0.1
-        as_likely = (a, b) == (1, 2) and rival_shared >= 0.9 * shared and rival_loops <= loops
-        if rival_shared >= 0.02 and (likelier or as_likely):
+        shares_more = rival_shared >= 0.02 and rival_shared > 2 * shared and rival_loops < 0.1
+        loops_less = loops >= 0.25 and rival_loops == 0 and _of_one_kind(samples[a], samples[b])
+        if shares_more or loops_less:
             raise _doubt(table, columns[:2], [columns[a], columns[b]])
-    if shared == 0 and (table.names or _could_be_partners(samples[1], samples[2])):
+    if shared == 0 and table.names:
         raise _doubt(table, columns[:2], columns[1:3])
 
 
@@ -40,13 +41,22 @@ def _kinship(tails: list[str], heads: list[str]) -> tuple[float, float]:
     return len(first & second) / len(first | second), loops / len(tails)
 
 
-def _could_be_partners(first: list[str], second: list[str]) -> bool:
-    """For lists too short to share a label: are two columns of one kind, and similarly varied?"""
+def _of_one_kind(first: list[str], second: list[str]) -> bool:
+    """All integers, all other numbers or dates, or all words."""
     kinds = [
-        {(text.isdecimal(), is_value(text)) for text in each[:100]} for each in (first, second)
+        {(cell.isdecimal(), is_value(cell)) for cell in each[:100]} for each in (first, second)
     ]
-    varied = 2 * len(set(second)) > len(set(first))
-    return kinds[0] == kinds[1] and varied and not any(map(str.__eq__, first, second))
+    return kinds[0] == kinds[1]
+
+
+def _could_be_partners(first: list[str], second: list[str], third: list[str]) -> bool:
+    """Whether the third column could hold nodes for the second, as well as the first could."""
+    one, two, three = set(first), set(second), set(third)
+    if not _of_one_kind(second, third):
+        return False
+    if one.isdisjoint(two):
+        return 2 * len(three) > len(two)
+    return len(three) >= 0.7 * len(one) and len(three & (one | two)) >= 0.2 * len(three)
 
 
 def _doubt(table: Table, usual: list[int], rival: list[int]) -> InputError:
@@ -63,7 +73,7 @@ def _doubt(table: Table, usual: list[int], rival: list[int]) -> InputError:
 def check_is_no_matrix(table: Table, columns: list[int]) -> None:
     rows = table.head[len(table.head) // 3 :]
     entries = {cell for row in rows for cell in row.cells[columns[1] :]}
-    if len(table.head) > 2 and entries <= {"", "0", "1", "0.0", "1.0"}:
+    if len(table.head) > 2 and any(entries) and entries <= {"", "0", "1", "0.0", "1.0"}:
         raise InputError(
             "it looks like a matrix, but is not square with the same nodes on both edges. "
             "If its rows are links, name their ends with --columns"

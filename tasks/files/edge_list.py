@@ -107,15 +107,15 @@ def _could_be_weights(cells: np.ndarray) -> bool:
 
 def _weights(cells: np.ndarray, delimiter: str) -> np.ndarray | None:
     """1 where there is none. Weights never change the graph, so unreadable ones are left out."""
-    values, codes = distinct(cells)
     try:
-        numbers = values.astype(float)
+        numbers = cells.astype(float)
     except ValueError:
+        values, codes = distinct(cells)
         try:
-            numbers = parse_numbers(texts(values), delimiter)
+            numbers = parse_numbers(texts(values), delimiter)[codes]
         except BadCell:
             return None
-    return None if np.isnan(numbers).all() else np.where(np.isnan(numbers), 1, numbers)[codes]
+    return None if np.isnan(numbers).all() else np.where(np.isnan(numbers), 1, numbers)
 
 
 def _links(table: Table, cells: list[np.ndarray]) -> tuple[np.ndarray, Arcs]:

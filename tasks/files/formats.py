@@ -37,11 +37,14 @@ _STARTS = {
     "pajek": _COMMENTS + rb"\*(vertices|network)\b",
     "gml": _COMMENTS + rb'(\w+[ \t]+("[^"]*"|[0-9.]+)\s+){0,9}graph\s*\[',
 }
+_SAVE_AS = "Save the network as an edge list or as GraphML"
 _NOT_READ = {
     "a web page or XML of another kind": rb"\s*<(\?xml|!doctype|html)",
     "JSON": rb'\s*(\{\s*"|\[\s*[\[{])',
     "Graphviz's DOT": rb"(?:\s*//.*+|\s*/\*.*+)*+\s*(strict\s+)?(di)?graph\b[^\n{]*\s*\{",
     "UCINET's DL": rb"\s*dl[\s,]+(n|nr|format)\s*=",
+    "DIMACS": rb"(c.*\n)*p [a-z]+ [0-9]+ [0-9]+\s",
+    "a multiline adjacency list": _COMMENTS + rb".+ [0-9]+\n[^\s,;]+ \{",
     "GDF": rb"\s*nodedef>",
 }
 
@@ -87,8 +90,11 @@ def _format_of(text: bytes, path: str | os.PathLike[str]) -> str | None:
             return format
     for what, pattern in _NOT_READ.items():
         if re.match(pattern, start, re.IGNORECASE):
-            raise InputError(f"this is {what}. Save the network as an edge list or as GraphML")
-    return "adjlist" if ".adjlist" in Path(path).name.lower() else None
+            raise InputError(f"this is {what}. {_SAVE_AS}")
+    suffixes = [suffix.lower() for suffix in Path(path).suffixes]
+    if ".lgl" in suffixes:
+        raise InputError(f"this is LGL. {_SAVE_AS}")
+    return "adjlist" if ".adjlist" in suffixes else None
 
 
 def _read(text: bytes, format: str | None, columns: Columns | None, labels: str | None) -> Reading:

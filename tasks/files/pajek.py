@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 
 import numpy as np
 
@@ -72,7 +73,8 @@ def _names(body: bytes, count: int) -> list[str] | None:
         if not vertex or not 1 <= int(vertex[1]) <= count:
             raise InputError(f"{row[:60]!r} is not a vertex with a number from 1 to {count:,}")
         if name := (vertex[2] or vertex[3] or "").replace('\\"', '"').strip():
-            named[int(vertex[1])] = name
+            # Pajek spells quotes and letters beyond ASCII as HTML does, by number.
+            named[int(vertex[1])] = re.sub(r"&#[0-9]{1,7};", lambda code: unescape(code[0]), name)
     return [named.get(number, str(number)) for number in range(1, count + 1)] if named else None
 
 

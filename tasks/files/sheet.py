@@ -74,6 +74,11 @@ class Sheet:
     def first_comment(self) -> str:
         return next(iter(self.comments.values()), "")
 
+    def tail(self) -> list[Row]:
+        """Roughly the last rows, where a sorted file has its longest labels."""
+        lines = self.text[-1000:].split(b"\n")[1:]
+        return list(_rows(map(bytes.decode, lines), self.delimiter))
+
     def rows(self) -> Iterator[Row]:
         """Every row that is not empty. This is the slow way through."""
         return _rows(map(_decoded, _lines(self.text)), self.delimiter)
@@ -110,12 +115,12 @@ def _decoded(line: bytes) -> str:
 
 
 def _first_lines(text: bytes) -> list[str]:
-    """Enough lines to get well past the comments, or all of them."""
+    """Some hundreds of rows, or ten long ones, with the comments and empty lines among them."""
     lines, size = [], 0
     for line in map(_decoded, _lines(text)):
         lines.append(line)
-        # Comments and empty lines count for little, and a long line for no more than a tenth.
-        size += 1 if _is_marked(line) else min(len(line), _HEAD_BYTES // 10)
+        is_row = line.strip() and not _is_marked(line)
+        size += min(100 + len(line), _HEAD_BYTES // 10) if is_row else 1
         if size > _HEAD_BYTES:
             break
     return lines

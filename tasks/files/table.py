@@ -99,7 +99,8 @@ class Table:
         With `ragged`, a row may have more cells than the first rows have.
         """
         self._check_shape()
-        longest = [max(map(len, self.sample(column)), default=0) for column in columns]
+        rows = [row.cells for row in self.head + self.sheet.tail()]
+        longest = [max((len(row[c]) for row in rows if c < len(row)), default=0) for c in columns]
         sizes = [8 * (length // 8 + 1) for length in longest]
         while True:
             cells = self._read(dict(zip(columns, sizes, strict=True)), ragged)
@@ -127,7 +128,8 @@ class Table:
         types = dict.fromkeys(range(self.width + (not ragged)), "S1")
         types |= {c: f"S{size}" if size <= _WIDEST_BYTES else "O" for c, size in sizes.items()}
         rows_at_once = _CELLS_AT_ONCE // len(types)
-        parts: dict[int, list[np.ndarray]] = {column: [] for column in sizes}
+        lines, rows = self.sheet.text.count(b"\n") + 1, 0
+        kept = {column: np.empty(lines, types[column]) for column in sizes}
         try:
             with pd.read_csv(
                 text,
@@ -141,22 +143,23 @@ class Table:
                 chunksize=rows_at_once,
                 low_memory=False,
             ) as chunks:
-                count = self.sheet.text.count(b"\n") // rows_at_once + 1
-                for _, chunk in zip(steps(range(count), "reading"), chunks, strict=False):
+                starts = steps(range(0, lines, rows_at_once), "reading")
+                for _, chunk in zip(starts, chunks, strict=False):
                     cells = [np.asarray(chunk[column], kind) for column, kind in types.items()]
                     filled = [is_filled(column) for column in cells]
                     if not ragged and (filled[-1].any() or chunk.index.dtype.kind != "i"):
                         raise pd.errors.ParserError("a row is too long")
-                    kept = np.logical_or.reduce(filled)
-                    for column, part in parts.items():
-                        part.append(cells[column] if kept.all() else cells[column][kept])
+                    used = np.flatnonzero(np.logical_or.reduce(filled))
+                    for column, values in kept.items():
+                        values[rows : rows + len(used)] = cells[column][used]
+                    rows += len(used)
         except pd.errors.ParserError as error:
             self._check_rows(ragged, open_quote="EOF inside string" in str(error))
             if ragged:
                 raise InputError(f"its rows do not form a table: {str(error).strip()}") from None
             # The surplus cells are all empty.
             return self._read(sizes, ragged=True)
-        return [np.concatenate(parts.pop(column)) for column in sizes]
+        return [values[:rows] for values in kept.values()]
 
     def _check_rows(self, ragged: bool, open_quote: bool) -> None:
         """Finds the line that pandas stopped at."""

@@ -65,6 +65,7 @@ WRITERS = {
     "a title and no header": "Who talks to whom\n1 2\n2 3\n3 1\n3 4\n",
     "a title and a plain header": "Network 2024\nu v\n1 2\n2 3\n3 1\n3 4\n",
     "a ruled header": "| from | to |\n|---|---|\n| 1 | 2 |\n| 2 | 3 |\n| 3 | 1 |\n| 3 | 4 |\n",
+    "surplus delimiters": "from,to\n1,2,,,\n2,3,,,\n3,1\n3,4,,\n",
     "exponents": "from;to\n1E+00;2\n2E+00;3\n3E+00;1\n3E+00;4\n",
     "a count of nodes": "4\n1 2\n2 3\n3 1\n3 4\n",
 }
@@ -172,6 +173,7 @@ IN_DOUBT = {
     "time first": (CONTACTS, "contact list.*--columns 2,3", "2,3"),
     "with classes": (CONTACTS.replace("\n", " A B\n"), "--columns 2,3", [2, 3]),
     "time first, in steps": ("1 1 2\n2 2 3\n3 3 1\n4 3 4\n", "--columns 2,3", "2,3"),
+    "several in a step": ("1 1 2\n1 2 3\n2 3 1\n2 3 4\n", "--columns 2,3", "2,3"),
     "a relation between": ("1 pp 2\n2 pp 3\n3 pp 1\n3 pp 4\n", "--columns 1,3", "1,3"),
     "unknown names": ("n,a1,b7\n91,1,2\n92,2,3\n93,3,1\n94,3,4\n", "--columns a1,b7", "A1,b7"),
     "two named pairs": ("from,to,src,dst\n1,2,a,b\n2,3,a,b\n3,1,a,b\n3,4,a,b\n", "pair", "from,to"),
