@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from spreadlab.competition import summary
 from spreadlab.plot.heat_maps import heat_maps
-from spreadlab.plot.selection import first_setting, is_model, selected, without_gaps
+from spreadlab.plot.selection import catalogue, first_setting, is_model, selected, without_gaps
 from spreadlab.plot.style import (
     TWO_SIDES,
     AxesArgument,
@@ -31,22 +31,23 @@ def overlap(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
         meaning="nodes in common (%)",
         colors="Blues",
         limits=(0, 100),
-        written="{:.0f}".format,
         ax=ax,
     )
 
 
 @styled()
 def head_to_head(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
-    """The coverage that each row's ranking wins against each column's, on each network."""
+    """The coverage that each row's ranking wins against each column's, best rankings first."""
     ds = first_setting(_contest(results, where), "coverage", ["protocol"])
+    coverage = summary.head_to_head(ds).coverage
+    order = best_first(coverage.mean("opponent")).index
+    opponents = order.union(coverage.indexes["opponent"], sort=False)
     return heat_maps(
-        _by_network(summary.head_to_head(ds).coverage),
+        _by_network(coverage.reindex(ranking=order, opponent=opponents)),
         title=f"Row against column ({text(ds.protocol.item())})",
         meaning="nodes won by the row (%)",
         colors=TWO_SIDES,
         limits=(0, 100),
-        written="{:.0f}".format,
         ax=ax,
     )
 
@@ -59,26 +60,26 @@ def performance(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figur
     """
     ds = first_setting(_contest(results, where), "coverage", ["protocol"])
     table = best_first(without_gaps(summary.standings(ds).performance, "network", "ranking"))
-    kinds = {
-        "Synthetic networks": [network for network in table if is_model(ds, network)],
-        "Real networks": [network for network in table if not is_model(ds, network)],
-    }
-    kinds = {kind: networks for kind, networks in kinds.items() if networks}
+    kinds = _by_kind(ds, list(table))
     size, title = (3.0, 0.24 * len(table) + 0.5), f"Performance ({text(ds.protocol.item())})"
     figure, axes = panels(ax, len(kinds), 2, size, title, sharey=True)
-    rows, marks = np.arange(len(table)), {}
+    rows = np.arange(len(table))
+    marks: dict[str, Any] = {}
     for panel, (kind, networks) in zip(axes, kinds.items(), strict=True):
         means = table[networks].mean(axis=1, skipna=False)
         panel.barh(rows, means, 0.75, color="#D5DEE8")
         panel.axvline(50, color="0.5", linewidth=0.6, linestyle=":")
-        for row, mean in enumerate(means):
-            panel.text(100, row, "" if np.isnan(mean) else f"{mean:.1f}", va="center_baseline")
+        for row, mean in zip([-0.9, *rows], ["mean", *means.map("{:.1f}".format)], strict=True):
+            panel.text(112, row, mean.replace("nan", "–"), size=7, ha="right", va="center_baseline")
         offsets = np.linspace(-0.36, 0.36, len(networks) + 2)[1:-1]
         for network, offset in zip(networks, offsets, strict=True):
-            style = series_style(len(marks)) | {"linestyle": "none"}
-            (marks[network],) = panel.plot(table[network], rows + offset, **style, clip_on=False)
+            style = series_style(len(marks))
+            style.update(linestyle="none", clip_on=False)
+            (marks[network],) = panel.plot(table[network], rows + offset, **style)
         panel.set_yticks(rows, list(map(text, table.index)))
-        panel.set(title=kind, xlabel="nodes won (%)", xlim=(0, 100), ylim=(len(rows) - 0.4, -0.6))
+        panel.set(title=kind, xlabel="nodes won (%)", xticks=range(0, 101, 25))
+        panel.set(xlim=(0, 120), ylim=(len(rows) - 0.4, -1.2))
+        panel.spines.bottom.set_bounds(0, 100)
     legend(axes, marks, columns=4)
     return figure
 
@@ -101,7 +102,6 @@ def ranks(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
         meaning="place",
         colors="Blues_r",
         limits=(1, max(len(won), 2)),
-        written="{:.0f}".format,
         ax=ax,
     )
 
@@ -115,8 +115,18 @@ def best_first(performance: xr.DataArray) -> pd.DataFrame:
 
 def _contest(results: Any, where: dict[str, Any]) -> xr.Dataset:
     """Selecting rankings selects their opponents too, unless those are given."""
-    opponents = {"opponent": where["ranking"]} if np.size(where.get("ranking")) > 1 else {}
+    opponents = {"opponent": where["ranking"]} if np.size(where.get("ranking", [])) > 1 else {}
     return selected(results, "competition", opponents | where)
+
+
+def _by_kind(ds: xr.Dataset, networks: list[str]) -> dict[str, list[str]]:
+    others = [network for network in networks if not is_model(ds, network)]
+    known_to_be_real = all(catalogue(ds).get(network) for network in others)
+    kinds = {
+        "Synthetic networks": [network for network in networks if network not in others],
+        "Real networks" if known_to_be_real else "Given networks": others,
+    }
+    return {kind: members for kind, members in kinds.items() if members}
 
 
 def _by_network(pairs: xr.DataArray) -> dict[str, pd.DataFrame]:

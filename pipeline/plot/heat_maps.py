@@ -1,6 +1,7 @@
 """Panels of shaded cells, each with its number written in it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colorizer import Colorizer
 from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from spreadlab.plot.style import AxesArgument, panels, text
 
@@ -23,7 +25,6 @@ def heat_maps(
     meaning: str,
     colors: str | Colormap,
     limits: tuple[float, float],
-    written: Callable[[float], str],
     ax: AxesArgument,
 ) -> Figure:
     """A panel for each frame, all on one scale. A missing value leaves its cell blank."""
@@ -39,22 +40,22 @@ def heat_maps(
     scale.set_clim(*limits)
     for panel, (name, frame) in zip(axes, frames.items(), strict=True):
         cells = panel.pcolormesh(frame.to_numpy(), colorizer=scale, edgecolors="white", lw=0.5)
-        _write_numbers(panel, frame.to_numpy(), scale, written)
+        _write_numbers(panel, frame.to_numpy(), scale)
         _label(panel, frame, name)
     length = min(2.5 / figure.get_figheight(), 1)
-    figure.colorbar(cells, ax=axes, label=meaning, shrink=length, pad=0.02).outline.set_linewidth(0)
+    ticks = MaxNLocator(5, integer=True)
+    bar = figure.colorbar(cells, ax=axes, label=meaning, ticks=ticks, shrink=length, pad=0.02)
+    bar.outline.set_linewidth(0)
     return figure
 
 
-def _write_numbers(
-    panel: Axes, values: np.ndarray, scale: Colorizer, written: Callable[[float], str]
-) -> None:
+def _write_numbers(panel: Axes, values: np.ndarray, scale: Colorizer) -> None:
     dark = scale.to_rgba(values)[..., :3] @ _LUMA < 0.5
     for row, column in np.argwhere(np.isfinite(values)):
         panel.text(
             column + 0.5,
             row + 0.5,
-            written(values[row, column]),
+            f"{values[row, column]:.0f}",
             color="white" if dark[row, column] else "black",
             fontsize=6.5,
             ha="center",
@@ -65,7 +66,7 @@ def _write_numbers(
 
 def _label(panel: Axes, frame: pd.DataFrame, name: str) -> None:
     rows, columns = ([text(label) for label in labels] for labels in frame.axes)
-    slanted = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     panel.set_xticks(np.arange(len(columns)) + 0.5, columns, **slanted)
     panel.set_yticks(np.arange(len(rows)) + 0.5, rows)
     panel.set(title=text(name), ylim=(len(rows), 0))

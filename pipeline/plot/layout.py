@@ -23,4 +23,13 @@ def layout(network: Network) -> np.ndarray:
     positions = np.zeros((network.n_nodes, 2))
     positions[:, : len(lengths)] = (directions * lengths**0.5)[:, :2]
     # Nodes at equal distances from every pivot, such as a hub's leaves, would hide each other.
-    return positions + rng.normal(0, 0.08 * positions.std(), positions.shape)
+    return _filling_a_disc(
+        positions + rng.normal(0, 0.08 * (positions.std() or 1), positions.shape)
+    )
+
+
+def _filling_a_disc(positions: np.ndarray) -> np.ndarray:
+    """Keep each node's bearing and its order from the centre, but thin out the crowd there."""
+    radii = np.linalg.norm(positions, axis=1)
+    even = np.sqrt((radii.argsort().argsort() + 0.5) / len(radii))
+    return positions * (even / radii)[:, np.newaxis]

@@ -21,7 +21,7 @@ _COLORS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#5
 _MARKERS = "os^DvPX<>"
 _DASHES = ("-", "--", "-.", ":")
 
-# From the second side's opinion to the first's, growing lighter all the way.
+# From a loss to a win, growing lighter all the way.
 TWO_SIDES = LinearSegmentedColormap.from_list("two sides", ["#08306B", "#8E99A8", "#FFC45E"])
 
 _LONGEST_LABEL = 24

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import pandas as pd
 import xarray as xr
 
 from spreadlab import plot
@@ -119,7 +118,7 @@ def _likeness(ds: xr.Dataset, protocol: str) -> Iterator[Table]:
         return
     # Any two vectors of two rankings correlate perfectly.
     if ds.sizes["network"] > 1 and ds.sizes["ranking"] > 2:
-        shown: pd.DataFrame = grid(likeness.likeness, ["network"], "model")
+        shown = grid(likeness.likeness, ["network"], "model")
         yield Table(
             f"fingerprints-{protocol}",
             "Fingerprints: how the rankings' performance on each network correlates with that on "

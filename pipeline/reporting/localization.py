@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import xarray as xr
 
 from spreadlab import plot
@@ -16,6 +15,7 @@ from spreadlab.reporting.advice import advice, contenders
 from spreadlab.reporting.networks import networks_table
 from spreadlab.reporting.parts import (
     MISSING,
+    Part,
     Picture,
     Remark,
     Section,
@@ -41,14 +41,15 @@ def sections(ds: xr.Dataset) -> Iterator[Section]:
     # Curves run along d_J, as in the paper, unless only β or r was varied.
     x = next((axis for axis in SWEPT if len(settings(summary.precision, [axis])) > 1), "d_J")
     found = settings(summary.precision, [axis for axis in SWEPT if axis != x])
-    overview: list[Table | Remark] = [*_overall_advice(summary), _all_results(summary)]
+    overview: list[Part] = [*_overall_advice(summary), _all_results(summary)]
     if len(found) > _MOST_SETTINGS:
         overview.append(
             Remark(f"{_MOST_SETTINGS} of {len(found)} settings are drawn; sl.plot draws any other.")
         )
     yield _section("Overview", overview)
     for number, setting in enumerate(found[:_MOST_SETTINGS]):
-        parts = [*_curves(ds, summary, setting, x), *_tables(summary.sel(setting), setting, x)]
+        here = summary.sel(setting)
+        parts: list[Part] = [*_curves(ds, here, setting, x), _advice_table(here, setting, x)]
         yield _section(setting_text(setting), parts, folded=number > 0)
     yield _section("When the network falls apart", [*_components(ds), *_hiding(ds)])
 
@@ -84,7 +85,7 @@ def _overall_advice(summary: xr.Dataset) -> Iterator[Table]:
 def _curves(
     ds: xr.Dataset, summary: xr.Dataset, setting: dict[str, Any], x: str
 ) -> Iterator[Picture]:
-    trials = summary.trials.sel(setting).where(lambda count: count > 0)
+    trials = summary.trials.where(lambda count: count > 0)
     fewest, most = int(trials.min()), int(trials.max())
     basis = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
     at = f"at {setting_text(setting)}. Trials behind a point: {basis}."
@@ -100,11 +101,7 @@ def _curves(
     )
 
 
-def _tables(summary: xr.Dataset, setting: dict[str, Any], x: str) -> Iterator[Table]:
-    def with_headings(frame: pd.DataFrame) -> pd.DataFrame:
-        return frame.rename(columns=lambda value: setting_text({x: value}))
-
-    words = advice(summary.precision, summary.contender)
+def _advice_table(summary: xr.Dataset, setting: dict[str, Any], x: str) -> Table:
     if summary.precision.dropna("method", how="all").sizes["method"] > 1:
         caption = (
             f"Which method to use at {setting_text(setting)}: those that no other beats by three "
@@ -112,8 +109,9 @@ def _tables(summary: xr.Dataset, setting: dict[str, Any], x: str) -> Iterator[Ta
         )
     else:
         caption = f"Precision at {setting_text(setting)}."
-    best = with_headings(grid(words, ["network", "modification"], x))
-    yield Table(_name("methods", setting), caption, best, best.fillna(MISSING))
+    best = grid(advice(summary.precision, summary.contender), ["network", "modification"], x)
+    best = best.rename(columns=lambda value: setting_text({x: value}))
+    return Table(_name("methods", setting), caption, best, best.fillna(MISSING))
 
 
 def _components(ds: xr.Dataset) -> Iterator[Picture]:

@@ -14,8 +14,9 @@ import pandas as pd
 
 from spreadlab.output import write_table
 from spreadlab.plot.selection import NothingToDraw
+from spreadlab.plot.style import styled
 from spreadlab.reporting.latex import latex_table
-from spreadlab.reporting.parts import Picture, Remark, Section, Table
+from spreadlab.reporting.parts import Part, Picture, Remark, Section, Table
 from spreadlab.reporting.provenance import citations, origins
 from spreadlab.results import Results
 from spreadlab.tasks.progress import steps, watched
@@ -58,7 +59,7 @@ def write_page(
     return page
 
 
-def _write(part: Picture | Table | Remark, folder: Path) -> dict[str, Any] | None:
+def _write(part: Part, folder: Path) -> dict[str, Any] | None:
     """Write a part's files, and return what the page needs; None if it has nothing to show."""
     if isinstance(part, Remark):
         return {"caption": part.text, "files": {}}
@@ -73,7 +74,8 @@ def _write_picture(picture: Picture, folder: Path) -> dict[str, Any] | None:
     png, pdf = _unused(folder, "figures", picture.name, "png", "pdf")
     figure.savefig(folder / png)
     # The layout that the first format worked out does for the second.
-    figure.set_layout_engine("none")
+    with styled():
+        figure.set_layout_engine(None)
     figure.savefig(folder / pdf, metadata={"CreationDate": None})
     return {
         "caption": picture.caption,

@@ -38,13 +38,16 @@ class Remark:
     text: str
 
 
+Part = Picture | Table | Remark
+
+
 @dataclass(frozen=True)
 class Section:
     """A `folded` section opens on a click."""
 
     half: str
     title: str
-    parts: Sequence[Picture | Table | Remark]
+    parts: Sequence[Part]
     folded: bool = False
 
 

@@ -45,7 +45,7 @@ def citations(halves: Mapping[str, xr.Dataset]) -> dict[str, str]:
 def origins(ds: xr.Dataset) -> Iterator[tuple[str, str]]:
     """The versions that wrote a half, and the settings or digest behind each of its labels."""
     packages = json.loads(ds.attrs["packages"])
-    yield "written by", ", ".join(f"{name} {' and '.join(all)}" for name, all in packages.items())
+    yield "written by", ", ".join(f"{name} {' and '.join(each)}" for name, each in packages.items())
     yield "results version", str(ds.attrs["results_version"])
     for kind, labels in json.loads(ds.attrs["identities"]).items():
         plain = [label for label, identity in labels.items() if identity == {"name": label}]
@@ -57,4 +57,10 @@ def origins(ds: xr.Dataset) -> Iterator[tuple[str, str]]:
 
 
 def _spelled_out(identity: dict[str, Any]) -> str:
-    return ", ".join(f"{key} = {'default' if v is None else v}" for key, v in identity.items())
+    """
+    >>> _spelled_out({"K_f": None, "name": "gmla"})
+    'gmla, K_f = default'
+    """
+    settings = {key: "default" if value is None else value for key, value in identity.items()}
+    name = [settings.pop("name")] if "name" in settings else []
+    return ", ".join([*name, *(f"{key} = {value}" for key, value in settings.items())])
