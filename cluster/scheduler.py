@@ -3,6 +3,7 @@
 import logging
 import socket
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -62,6 +63,8 @@ class _DashboardOnDemand(Application):
 
         if self._unvisited:
             scheduler = self._unvisited.pop()
+            # Bokeh drops an update for the browser when we close with the page still open.
+            warnings.filterwarnings("ignore", "coroutine 'WSHandler.send_message' was never")
             connect(scheduler.http_application, scheduler.http_server, scheduler)
 
 

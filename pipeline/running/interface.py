@@ -2,11 +2,16 @@
 
 import atexit
 import threading
-from typing import Any
+import time
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 from spreadlab.results import Results
 from spreadlab.running.runs import Run
 from spreadlab.study import Study
+
+if TYPE_CHECKING:
+    from spreadlab.monitor import Monitor
 
 
 def run(study: Any, **how: Any) -> Results:
@@ -28,8 +33,10 @@ class BackgroundRun(Run):
     def __init__(self, study: Study, **how: Any) -> None:
         super().__init__(study, **how)
         self.error: BaseException | None = None
-        self._thread = threading.Thread(target=self._work, name="spreadlab", daemon=True)
-        self._thread.start()
+        self._monitor: Monitor | None = None
+        # Not Thread.join: after Ctrl-C there, Python before 3.13 takes the thread for ended.
+        self._ended = threading.Event()
+        threading.Thread(target=self._work, name="spreadlab", daemon=True).start()
         # Leaving Python must leave no jobs behind.
         atexit.register(self.cancel)
         try:
@@ -46,12 +53,13 @@ class BackgroundRun(Run):
         except BaseException as error:
             self.error = error
         finally:
+            self._ended.set()
             self.under_way.set()
 
     @property
     def state(self) -> str:
         """One of "running", "done", "cancelled" and "failed"."""
-        if self._thread.is_alive():
+        if not self._ended.is_set():
             return "running"
         if self.error or self.failures:
             return "failed"
@@ -61,18 +69,39 @@ class BackgroundRun(Run):
     def cancel(self) -> None:
         """Stop, and release the cluster and the store. What is finished is kept."""
         self.stop.set()
-        self._thread.join()
+        self._wait(None)
         atexit.unregister(self.cancel)
 
     def result(self, timeout: float | None = None) -> Results:
         """Wait for the end, and return what the study asked for."""
-        self._thread.join(timeout)
-        if self._thread.is_alive():
-            raise TimeoutError(f"the study is still running after {timeout} seconds")
+        self._wait(timeout)
         atexit.unregister(self.cancel)
         if self.error:
             raise self.error
         return super().result()
+
+    def _wait(self, timeout: float | None) -> None:
+        """A notebook's display would stand still while its kernel waits here."""
+        started, ended = time.monotonic(), False
+        while not ended:
+            ended = self._ended.wait(0.5 if timeout is None else min(timeout, 0.5))
+            if self._monitor:
+                self._monitor.refresh()
+            if not ended and timeout is not None and time.monotonic() - started >= timeout:
+                raise TimeoutError(f"the study is still running after {timeout} seconds")
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        if not find_spec("ipywidgets"):
+            print(f"{self!r}\nDashboard: {self.dashboard}\nInstall ipywidgets for a live display.")
+            return
+        from spreadlab.monitor import Monitor
+
+        if not self._monitor:
+            self._monitor = Monitor(self)
+            self._monitor.follow()
+        display(self._monitor.widget)
 
     def __repr__(self) -> str:
         counts = [f"{tally} {what}" for what, tally in self.progress.items()]

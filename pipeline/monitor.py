@@ -1,0 +1,102 @@
+"""A background run as a notebook shows it: progress, the dashboard link, live plots and cancel."""
+
+import asyncio
+import io
+import time
+from html import escape
+from typing import TYPE_CHECKING
+
+import ipywidgets as widgets
+from tqdm import tqdm
+
+from spreadlab import plot
+from spreadlab.plot.selection import NothingToDraw
+from spreadlab.running.ledger import Tally
+
+if TYPE_CHECKING:
+    from spreadlab.running.interface import BackgroundRun
+
+_SECONDS_BETWEEN_REFRESHES = 0.5
+_PLOTS = {"localization": plot.precision, "competition": plot.performance}
+_BAR_STYLES = {"running": "info", "done": "success", "cancelled": "warning", "failed": "danger"}
+_SIDE_BY_SIDE = {"flex_flow": "row wrap", "align_items": "flex-start"}
+
+
+class Monitor:
+    """Refreshed from the kernel's own thread, since matplotlib's settings are global."""
+
+    def __init__(self, run: "BackgroundRun") -> None:
+        self._run = run
+        self.status = widgets.HTML()
+        self.cancel = widgets.Button(description="Cancel", tooltip="What is finished is kept")
+        self.cancel.on_click(lambda _: run.stop.set())
+        self.bars = {what: _Bar(what, tally) for what, tally in run.progress.items() if tally.asked}
+        self.plots = {half: widgets.Image(layout={"display": "none"}) for half in run.study.axes}
+        self.widget = widgets.VBox(
+            [
+                widgets.HBox([self.cancel, self.status]),
+                *(bar.widget for bar in self.bars.values()),
+                widgets.Box(list(self.plots.values()), layout=_SIDE_BY_SIDE),
+            ]
+        )
+        self._draw_at, self._ended = 0.0, False
+
+    def follow(self) -> None:
+        """Refresh now, and whenever the kernel is idle until the run ends."""
+        self.refresh()
+        if not self._ended:
+            asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_REFRESHES, self.follow)
+
+    def refresh(self) -> None:
+        if self._ended:
+            return
+        state = self._run.state
+        self._ended = state != "running"
+        self.status.value = self._describe(state)
+        self.cancel.disabled = self._ended or self._run.stop.is_set()
+        for bar in self.bars.values():
+            bar.refresh(state)
+        if self._ended or time.monotonic() >= self._draw_at:
+            self._draw()
+
+    def _describe(self, state: str) -> str:
+        run = self._run
+        parts = [f"<b>{state.capitalize()}</b>"]
+        if state == "running" and run.dashboard:
+            parts.append(f'<a href="{escape(run.dashboard)}" target="_blank">Dask dashboard</a>')
+        troubles = [str(run.error)] if run.error else []
+        troubles += [run.failure_report()] if run.failures else []
+        return " · ".join(parts) + "".join(f"<pre>{escape(text)}</pre>" for text in troubles)
+
+    def _draw(self) -> None:
+        started = time.monotonic()
+        results = self._run.partial()
+        for half, image in self.plots.items():
+            try:
+                figure = _PLOTS[half](results)
+            except NothingToDraw:
+                continue
+            png = io.BytesIO()
+            figure.savefig(png, format="png", dpi=100)
+            image.value, image.layout.display = png.getvalue(), None
+        # The driver shares this process, so drawing gets a tenth of the time at most.
+        now = time.monotonic()
+        self._draw_at = now + max(9 * (now - started), 2)
+
+
+class _Bar:
+    def __init__(self, what: str, tally: Tally) -> None:
+        self._what, self._tally = what, tally
+        self._since, self._settled_then = time.monotonic(), tally.settled
+        self.progress, self.text = widgets.IntProgress(max=tally.asked), widgets.HTML()
+        self.widget = widgets.HBox([self.progress, self.text])
+
+    def refresh(self, state: str) -> None:
+        tally = self._tally
+        done, left = tally.settled - self._settled_then, tally.asked - tally.settled
+        text = f"{tally} {self._what}"
+        if state == "running" and done and left:
+            seconds = (time.monotonic() - self._since) * left / done
+            text += f", about {tqdm.format_interval(seconds)} left"
+        self.progress.value, self.progress.bar_style = tally.settled, _BAR_STYLES[state]
+        self.text.value = text
