@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from spreadlab.localization.summary import summarize
@@ -78,10 +79,8 @@ def components(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure
         "largest_component": "share of nodes in the largest",
     }
     for panel, (variable, meaning) in zip(axes, meanings.items(), strict=True):
-        curves = {
-            network: _curve(panel, summary.sel(network=network), variable, "d_J", number)
-            for number, network in enumerate(networks)
-        }
+        series = {network: summary.sel(network=network) for network in networks}
+        curves = _curves(panel, series, variable, "d_J", list(networks))
         panel.set(xlabel=SWEPT["d_J"], ylabel=meaning)
     legend(axes, curves)
     return figure
@@ -122,12 +121,11 @@ def _method_by_network(
     title = setting_text({axis: summary[axis].item() for axis in SWEPT if axis != x})
     figure, axes = panels(ax, count, columns, size, title, sharex=True, sharey=True)
     styles = list(dict.fromkeys([*_USUAL_MODIFICATIONS, *summary.modification.values]))
-    curves = {}
     for place, (method, network) in enumerate(product(methods, networks)):
         panel, (row, column) = axes[place], divmod(place, columns)
-        for modification in present.modification.values:
-            one = summary.sel({"method": method, "network": network, "modification": modification})
-            curves[modification] = _curve(panel, one, variable, x, styles.index(modification))
+        here = summary.sel({"method": method, "network": network})
+        series = {label: here.sel(modification=label) for label in present.modification.values}
+        curves = _curves(panel, series, variable, x, styles)
         in_one_row = len(networks) == 1
         if row == 0:
             panel.set_title(text(network) + f", {text(method)}" * in_one_row)
@@ -139,14 +137,26 @@ def _method_by_network(
     return figure, axes
 
 
-def _curve(panel: Axes, summary: xr.Dataset, variable: str, x: str, style: int) -> Any:
-    """Draw the points that there are, with error bars where the variable has errors."""
-    order = np.argsort(summary[x].values)
-    points = order[np.isfinite(summary[variable].values[order])]
-    xs, ys = summary[x].values[points], summary[variable].values[points]
-    (line,) = panel.plot(xs, ys, **series_style(style))
-    if f"{variable}_se" in summary:
-        reach = STANDARD_ERRORS * summary[f"{variable}_se"].values[points]
-        panel.vlines(xs, ys - reach, ys + reach, line.get_color(), linewidth=0.7, zorder=1.5)
+def _curves(
+    panel: Axes, series: dict[str, xr.Dataset], variable: str, x: str, styles: list[str]
+) -> dict[str, Line2D]:
+    """Draw the points that there are, with error bars where the variable has errors.
+
+    A label's place in `styles` decides how its curve looks.
+    """
+    lines = {}
+    shifts = np.linspace(-1, 1, len(series) + 2)[1:-1]
+    for (label, summary), shift in zip(series.items(), shifts, strict=True):
+        xs, ys = summary[x].values, summary[variable].values
+        if len(xs) == 1:
+            # Lone points stand side by side, so that none hides another.
+            panel.set(xticks=xs, xlim=(xs[0] - 1.5, xs[0] + 1.5))
+            xs = xs + shift
+        points = [point for point in np.argsort(xs) if np.isfinite(ys[point])]
+        xs, ys, style = xs[points], ys[points], series_style(styles.index(label))
+        (lines[label],) = panel.plot(xs, ys, **style)
+        if f"{variable}_se" in summary:
+            reach = STANDARD_ERRORS * summary[f"{variable}_se"].values[points]
+            panel.vlines(xs, ys - reach, ys + reach, style["color"], linewidth=0.7, zorder=1.5)
     panel.grid(True)
-    return line
+    return lines

@@ -36,10 +36,13 @@ def opinions(
         # One line, broken by NaN, draws far faster than a line a link.
         ends = np.pad(positions[network.edges].astype(float), [(0, 0), (0, 1), (0, 0)])
         ends[:, 2] = np.nan
-        panel.plot(*ends.reshape(-1, 2).T, color="0.9", linewidth=0.2, zorder=0, rasterized=True)
+        width = min(12 / (network.n_edges + 1) ** 0.5, 0.8)
+        panel.plot(*ends.reshape(-1, 2).T, color="0.85", linewidth=width, zorder=0, rasterized=True)
     area = np.clip(900 / network.n_nodes**0.6, 1, 40)
     shades = {"c": match.opinions, "cmap": _OPINIONS, "vmin": 0, "vmax": 1}
-    nodes = panel.scatter(*positions.T, s=area, **shades, linewidths=0, rasterized=True)
+    nodes = panel.scatter(
+        positions[:, 0], positions[:, 1], s=area, **shades, linewidths=0, rasterized=True
+    )
     looks = [
         {"marker": "^", "color": _OPINIONS(1.0), "edgecolors": "black", "s": 2 * area + 20},
         {"marker": "s", "color": _OPINIONS(0.0), "edgecolors": "white", "s": 1.5 * area + 15},

@@ -1,7 +1,7 @@
 import pytest
+from studies import compete, sweep
 
 import spreadlab as sl
-from studies import compete, sweep
 
 
 @pytest.fixture(scope="session")

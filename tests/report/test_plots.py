@@ -164,3 +164,9 @@ def test_the_users_settings_neither_apply_nor_change(results):
         before = dict.copy(matplotlib.rcParams)
         assert sl.plot.precision(results, **ONE_CURVE)._repr_png_().startswith(b"\x89PNG")
         assert dict.copy(matplotlib.rcParams) == before
+
+
+def test_lone_points_do_not_hide_each_other(results):
+    (panel,) = sl.plot.precision(results, network="ba", method="gmla", d_J=0).axes
+    assert len({line.get_xdata()[0] for line in panel.lines}) == 2
+    assert panel.get_xticks().tolist() == [0]

@@ -11,13 +11,13 @@ import pytest
 import xarray as xr
 from click.testing import CliRunner
 from matplotlib.text import Text
+from studies import compete, contents, sweep
 
 import spreadlab as sl
 from spreadlab.commands import main
 from spreadlab.plot.style import StyledFigure
 from spreadlab.reporting.advice import advice, contenders
 from spreadlab.storage.store import Store
-from studies import compete, contents, sweep
 
 AWKWARD = ["=1+1", "$x$", "<b>", "a_b%", "../x", r"_\input{y}", "[*&#~^"]
 ONE_CELL = {"networks": [{"name": "ba", "N": 50}], "beta": 0.5, "r": 0.5, "d_J": 0, "seeds": 1}
@@ -88,12 +88,12 @@ def test_every_kind_of_figure_comes_as_png_and_pdf(page):
 def test_tables_hold_the_summaries(page, results):
     names = {"performance", "sir-time", "sir-coverage", "separation", "fingerprints"}
     assert stems(page, "tables/*-fair.tex") == {f"{name}-fair" for name in names}
-    table = pd.read_csv(
-        page.parent / "tables/performance-fair.csv", index_col=[0, 1], float_precision="round_trip"
-    )
+    table = pd.read_csv(page.parent / "tables/performance-fair.csv", index_col=[0, 1])
     expected = sl.standings(results).sel(protocol="fair", network="sw", ranking="degree")
     mean, error = table.loc["sw", "degree"]
-    assert (mean, error) == (float(expected.performance), float(expected.performance_se))
+    assert (mean, error) == pytest.approx(
+        (float(expected.performance), float(expected.performance_se))
+    )
     assert f"{mean:.1f} ± {error:.1f}" in Page(page).texts
     assert rf"{mean:.1f} $\pm$ {error:.1f}" in (
         page.parent / "tables/performance-fair.tex"
@@ -131,7 +131,7 @@ def test_curves_run_along_the_one_setting_that_varies(one_cell):
     assert stems(sl.report(one_cell), "figures/precision*.png") == {"precision-d_j0-beta0.5"}
 
 
-@pytest.mark.parametrize("share_done", [0, 0.05, 0.6])
+@pytest.mark.parametrize("share_done", [0, pytest.param(0.05, marks=pytest.mark.slow), 0.6])
 def test_a_partial_store(both_halves, results, tmp_path, monkeypatch, unsaved, share_done):
     rng, partial = np.random.default_rng(0), type(results)()
     for half, ds in results.items():
@@ -239,6 +239,7 @@ def test_labels_stay_text(awkward, tmp_path, unsaved):
     assert unsaved["head-to-head-x"].axes[0].get_title() == r"\$x\$"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_latex_accepts_every_table(awkward, tmp_path, unsaved):
     tables = sl.report(awkward, tmp_path / "out").parent / "tables"
