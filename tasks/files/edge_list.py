@@ -21,6 +21,7 @@ from spreadlab.tasks.files.table import (
     RaggedRow,
     Table,
     header_with,
+    is_filled,
     listed_columns,
 )
 from spreadlab.tasks.network import Arcs
@@ -68,6 +69,8 @@ def read_edge_list(sheet: Sheet, columns: Columns | None, *, ends_first: bool = 
             doubts.check_rows_are_links(table, labels, arcs, settle)
 
     description = "KONECT edge list" if konect else _description(table, chosen)
+    if len(cells) > 2 and arcs.weights is None and is_filled(cells[2]).any():
+        description += ", whose weights are not all numbers"
     if konect and konect[1] == "bip":
         (left, (tails,)), (right, (heads,)) = numbered(cells[:1]), numbered(cells[1:2])
         return two_sided(left, right, Arcs(tails, heads, arcs.weights), description)

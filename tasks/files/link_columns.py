@@ -36,6 +36,9 @@ def edge_table(sheet: Sheet) -> Table:
     rows = [(row, sheet.head[place + 1 :]) for place, row in enumerate(sheet.head[:TITLE_ROWS])]
     rows = [(row, below) for row, below in rows if len(row.filled) > 1]
     for row, below in rows:
+        # Further down, `parent,child` may be a link in a network of words.
+        if row is not rows[0][0] and not is_number(row.filled[0]) and _recurs(row, below):
+            break
         if _names_ends(row, below) or _is_pandas_default(row, below):
             return Table.under(sheet, row)
         if _is_surely_a_link(row, below):
@@ -83,10 +86,10 @@ def _is_surely_a_link(row: Row, below: list[Row]) -> bool:
 
 
 def _is_title(row: Row, below: list[Row]) -> bool:
-    """Words above rows of numbers, in no columns."""
-    return ends_are_numbers(below) and not (
-        _fits(row, below) and any(map(is_value, row.filled[:2]))
-    )
+    """Words above rows of numbers, and not as many of them."""
+    if not ends_are_numbers(below) or len(row.filled) == len(below[-1].filled):
+        return False
+    return not (_fits(row, below) and any(map(is_value, row.filled[:2])))
 
 
 def ends_are_numbers(rows: list[Row]) -> bool:
@@ -147,7 +150,9 @@ def candidate_columns(table: Table) -> list[int]:
     columns = table.used_columns
     if table.names:
         columns = [c for c in columns if not (is_time(table.names[c]) or is_weight(table.names[c]))]
-        if len(columns) > 2 and is_index(table.names[columns[0]]):
+        # A first column `id` may number the links, or be one of their ends.
+        numbers_rows = all(map(str.isdecimal, table.sample(0))) and words(table.names[0]) != ["id"]
+        if columns[2:] and columns[0] == 0 and numbers_rows and is_index(table.names[0]):
             del columns[0]
     if len(columns) < 2:
         raise InputError(

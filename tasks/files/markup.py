@@ -113,7 +113,7 @@ def _gml(text: bytes) -> nx.Graph:
     # graph-tool's keys may start with an underscore, and igraph writes NaN and Inf.
     source = re.sub(r'"[^"]*"|(?<!\w)_\w*|(?<=[ \t-])(NaN|Inf|nan|inf)\b', smoothed, text.decode())
     # Repeated links are an error unless the graph is declared to have them.
-    source = re.sub(r"(?m)^\s*multigraph\s+[01]\s*$", "", source)
+    source = re.sub(r"(?m)^[ \t]*multigraph +[01] *$", "", source)
     source = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", source, count=1)
     graph = nx.parse_gml(source.split("\n"), label=None)
     simple = nx.DiGraph(graph) if graph.is_directed() else nx.Graph(graph)

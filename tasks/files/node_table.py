@@ -117,8 +117,8 @@ def _could_be_header(row: Row, network: Network, width: int, below: list[Row]) -
     """By its form: words, above each column."""
     has_index = row.cells[0] == "" and all(other.cells[0] for other in below)
     # What pandas writes for a Series with no name.
-    if has_index and row.cells == ["", "0"]:
-        return True
+    if row.cells[1:] == ["0"] and (has_index or is_node(row.cells[0])):
+        return not _count_known(network, row.cells[:1])
     named = [cell for cell in row.filled if not is_missing(cell)]
     if len(row.cells) < width or len(named) + has_index < 2 or any(map(is_value, named)):
         return False

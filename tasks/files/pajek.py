@@ -97,7 +97,7 @@ def _links(section: str, body: bytes, first_mode: int) -> np.ndarray:
 def _pairs(body: bytes) -> np.ndarray:
     """Rows may start with the number of a relation, and end with a weight and how to draw them."""
     if b":" in body:
-        body = re.sub(rb"\n\s*[0-9]+:", b"\n", body)
+        body = re.sub(rb"\n[ \t]*[0-9]+:", b"\n", body)
     try:
         return numeric_rows(body, 3)
     except InputError:

@@ -161,6 +161,9 @@ def test_labels_with_equal_hashes_stay_apart(read, monkeypatch):
         ("#a,#b\n#b,#c\n", 3),
         ("#a,1\n1,2\n2,#a\n2,3\n", 4),
         ("ann,bo,NA\ncy,di,1\ndi,ann,2\n", 4),
+        ("id,boss,name\n2,1,bo\n3,1,cy\n4,2,di\n5,2,ed\n6,4,flo\n", 6),
+        ("cat,dog\nparent,child\nchild,toy\ndog,toy\n", 5),
+        ("n1,n2\nn3,n4\n1,2\n2,3\n3,1\n", 7),
         ("1 2\n", 2),
     ],
 )

@@ -115,7 +115,8 @@ NAMED = {
         )
     )
     + "]\n",
-    "Pajek": '*Vertices 4\n 1 "a" 0.1 0.2 ic Red\n 2 &#98;\n 4 "d"\n 3 "c"\n*Edgeslist\n3 1 2 4\n1 2\n',
+    "Pajek": '*Vertices 4\n 1 "a" 0.1 0.2 ic Red\n 2 &#98;\n 4 "d"\n 3 "c"\n'
+    "*Edgeslist\n3 1 2 4\n1 2\n",
     "matrix from pandas": ",a,b,c,d\na,0,1,1,0\nb,1,0,1,0\nc,1,1,0,1\nd,0,0,1,0\n",
     "matrix from Gephi": ";a;b;c;d\nb;;;0,5;\na;;1;1;\nc;;;;2\nd;;;;\n",
     "matrix from R": '"a" "b" "c" "d"\n"a" 0 1 1 0\n"b" 1 0 1 0\n"c" 1 1 0 1\n"d" 0 0 1 0\n',

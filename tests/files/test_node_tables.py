@@ -66,6 +66,7 @@ def test_node_lists_however_they_are_saved(tmp_path, network, respell):
     [
         "time,node\n4,2\n1,3\n",
         ",0\n2,4\n3,1\n",
+        "node,0\n2,4\n3,1\n",
         ",node,time\n0,2,4\n1,3,1\n",
         '"","observer","t"\n"1",2,4\n"2",3,1\n',
         "farm,first seen\n2,4\n3,1\n",
