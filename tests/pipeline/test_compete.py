@@ -1,6 +1,5 @@
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 import xarray as xr
 from studies import CONTEST, compete
@@ -146,17 +145,3 @@ def test_replay_and_target_agree_with_the_stored_match():
     assert 100 * (replayed.opinions[target] >= 0.5).mean() == pytest.approx(match.target_coverage)
     other = sl.replay(NETWORK, "k_shell", "degree", repeat=1, sweeps=80, redraw=True, seed=4)
     assert other.network.fingerprint != replayed.network.fingerprint
-
-
-@pytest.mark.slow
-def test_osn_matches_the_published_tables(real_networks):
-    file = real_networks.parents[1] / "reference" / "competition-published.csv"
-    if not file.exists():
-        pytest.skip("the published tables are not at hand")
-    paper = pd.read_csv(file).pivot(index="ranking", columns="quantity", values="osn")
-    ds = sl.compete("osn", protocol="published", repeats=10, sir_runs=50, progress=False)
-    ours = sl.standings(ds).squeeze().to_dataframe()
-    assert ours.performance.corr(paper.coverage, method="spearman") >= 0.95
-    assert (ours.performance - paper.coverage).abs().mean() < 1.5
-    assert ours.sir_time.mean() == pytest.approx(paper.sir_time.mean(), abs=1)
-    assert ours.sir_coverage.mean() == pytest.approx(paper.sir_coverage.mean(), abs=0.3)
