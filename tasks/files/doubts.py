@@ -54,9 +54,18 @@ def _could_be_partners(first: list[str], second: list[str], third: list[str]) ->
     one, two, three = set(first), set(second), set(third)
     if not _of_one_kind(second, third):
         return False
+    if all(map(str.isdecimal, two | three)) and _of_like_size(second, third):
+        return True
     if one.isdisjoint(two):
         return 2 * len(three) > len(two)
     return len(three) >= 0.7 * len(one) and len(three & (one | two)) >= 0.2 * len(three)
+
+
+def _of_like_size(nodes: list[str], others: list[str]) -> bool:
+    """Weights crowd far below the numbers of the nodes, and Unix times lie far above."""
+    low, high = np.percentile(list(map(float, nodes)), [0, 100])
+    median, upper = np.percentile(list(map(float, others)), [50, 75])
+    return bool(upper >= low + (high - low) / 8 and median <= 4 * high + 4)
 
 
 def _doubt(table: Table, usual: list[int], rival: list[int]) -> InputError:

@@ -191,6 +191,16 @@ def test_doubt_is_named_and_columns_settle_it(read, text, message, columns):
     assert links_of(read(text, columns=columns)) == PAW
 
 
+@pytest.mark.parametrize("nodes", [5, 8, 20, 200])
+@pytest.mark.parametrize("rows", [6, 30, 500])
+@pytest.mark.parametrize("steps", [3, 15, 40])
+def test_times_that_look_like_nodes_are_never_read_as_nodes(read, nodes, rows, steps):
+    rng = np.random.default_rng([nodes, rows, steps])
+    contacts = [(t, *rng.choice(nodes, 2, replace=False)) for t in rng.integers(steps, size=rows)]
+    with pytest.raises(sl.InputError, match="--columns 2,3"):
+        read("".join(f"{t} {i} {j}\n" for t, i, j in sorted(contacts)))
+
+
 def test_a_first_row_that_could_be_a_header(read):
     text = "lender,borrower\nann,bo\nbo,cy\n"
     with pytest.raises(sl.InputError, match="line 1 could be a header"):
