@@ -6,11 +6,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from spreadlab.cluster.connection import ClusterError, Connection
+from spreadlab.cluster.shield import shielded
 from spreadlab.cluster.tuning import LOOPBACK, WORKER_ENVIRONMENT
 
 _MOST_FAILED_STARTS = 3
@@ -26,33 +27,43 @@ def allowed_cores() -> int:
 @contextmanager
 def local_cluster(cores: int, *, processes: bool) -> Iterator[Connection]:
     """A thread of this process for each core, or a process for each."""
-    with ExitStack() as stack:
-        scratch = stack.enter_context(TemporaryDirectory(prefix="spreadlab-"))
+    with (
+        TemporaryDirectory(prefix="spreadlab-") as scratch,
         # Started first, they import Dask while this process does.
-        pool = stack.enter_context(closing(_WorkerProcesses(cores if processes else 0)))
+        closing(_WorkerProcesses(cores if processes else 0)) as pool,
+        shielded(_scheduler(scratch, threads=0 if processes else cores)) as (client, options),
+        # Ended first too, or they would take their time over the scheduler's leaving.
+        closing(pool),
+    ):
+        scheduler = client.cluster.scheduler
+        pool.join(scheduler.address, options | {"nthreads": 1}, scheduler.joined)
+        yield Connection(client, scheduler.dashboard_link, pool.replace_dead)
 
-        from distributed import Client, Security, SpecCluster
 
-        from spreadlab.cluster.scheduler import PrivateScheduler, quiet_logs
-        from spreadlab.cluster.worker import PrivateWorker
+@contextmanager
+def _scheduler(scratch: str, threads: int) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """A Client of a new scheduler with a worker of `threads`, and the options for more workers."""
+    from distributed import Client, Security, SpecCluster
 
-        stack.enter_context(quiet_logs())
-        # Without keys, any other user of this machine could run code through the scheduler.
-        security = Security.temporary()
-        private = {"host": LOOPBACK, "protocol": "tls", "security": security}
-        worker = private | {"local_directory": scratch, "memory_limit": 0}
-        threads = {"cls": PrivateWorker, "options": worker | {"nthreads": cores}}
-        cluster = SpecCluster(
+    from spreadlab.cluster.scheduler import PrivateScheduler, quiet_logs
+    from spreadlab.cluster.worker import PrivateWorker
+
+    # Without keys, any other user of this machine could run code through the scheduler.
+    security = Security.temporary()
+    private = {"host": LOOPBACK, "protocol": "tls", "security": security}
+    options = private | {"local_directory": scratch, "memory_limit": 0}
+    worker = {"cls": PrivateWorker, "options": options | {"nthreads": threads}}
+    with (
+        quiet_logs(),
+        SpecCluster(
             scheduler={"cls": PrivateScheduler, "options": private | {"scratch": scratch}},
-            workers={} if processes else {"threads": threads},
+            workers={"threads": worker} if threads else {},
             security=security,
             shutdown_on_close=False,
-        )
-        stack.enter_context(cluster)
-        client = stack.enter_context(Client(cluster, set_as_default=False))
-        stack.callback(pool.close)
-        pool.join(cluster.scheduler_address, worker | {"nthreads": 1}, cluster.scheduler.joined)
-        yield Connection(client, cluster.scheduler.dashboard_link, pool.replace_dead)
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client, options
 
 
 class _WorkerProcesses:

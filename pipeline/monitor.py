@@ -63,7 +63,8 @@ class Monitor:
         run = self._run
         parts = [f"<b>{state.capitalize()}</b>"]
         if state == "running" and run.dashboard:
-            parts.append(f'<a href="{escape(run.dashboard)}" target="_blank">Dask dashboard</a>')
+            address = escape(run.dashboard)
+            parts.append(f'Dashboard: <a href="{address}" target="_blank"><u>{address}</u></a>')
         troubles = [str(run.error)] if run.error else []
         troubles += [run.failure_report()] if run.failures else []
         return " · ".join(parts) + "".join(f"<pre>{escape(text)}</pre>" for text in troubles)

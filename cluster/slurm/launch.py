@@ -117,8 +117,8 @@ def _tunnel(port: int) -> str:
 def _kept(
     keeper: Keeper, queue: Queue, scheduler: PrivateScheduler, note: Note
 ) -> Iterator[Callable[[], None]]:
-    """In a thread, where a slow controller holds up no results and no signal cuts scancel short."""
-    stop, cancelled = threading.Event(), threading.Event()
+    """Runs the keeper in a thread, where a slow controller holds up no results."""
+    stop = threading.Event()
     errors: list[Exception] = []
 
     def keep() -> None:
@@ -135,17 +135,15 @@ def _kept(
                 queue.cancel()
             except Refused as refusal:
                 note(f"Jobs may be left ({refusal}). Remove them with: scancel --name={queue.run}")
-            finally:
-                cancelled.set()
 
     def tend() -> None:
         if errors:
             raise errors[0]
 
+    thread = threading.Thread(target=keep, name="spreadlab-slurm")
+    thread.start()
     try:
-        threading.Thread(target=keep, name="spreadlab-slurm").start()
         yield tend
     finally:
         stop.set()
-        # Not Thread.join: after Ctrl-C there, Python before 3.13 exits without the thread.
-        cancelled.wait()
+        thread.join()

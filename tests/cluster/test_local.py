@@ -2,6 +2,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPConnection
@@ -12,6 +13,7 @@ import pytest
 from distributed import Client, Security
 
 from spreadlab import cluster
+from spreadlab.cluster.scheduler import PrivateScheduler
 
 UNGUARDED_SCRIPT = """
 import os, sys, time
@@ -154,3 +156,19 @@ def test_workers_die_with_a_killed_driver(busy_script, wait_until):
     assert worker.pid != driver.pid
     driver.kill()
     wait_until(lambda: is_gone(worker), 10)
+
+
+def test_ctrl_c_while_it_starts_leaves_nothing_listening(monkeypatch, listening_addresses):
+    start_scheduler = PrivateScheduler.start_unsafe
+
+    async def interrupted(scheduler):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+        return await start_scheduler(scheduler)
+
+    monkeypatch.setattr(PrivateScheduler, "start_unsafe", interrupted)
+    before = listening_addresses(os.getpid())
+    usual = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), start(False):
+        pass
+    signal.signal(signal.SIGUSR1, usual)
+    assert listening_addresses(os.getpid()) == before
