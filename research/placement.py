@@ -1,6 +1,6 @@
 """What each way of placing observers gains: prints the table of docs/placement.md.
 
-Usage: python research/placement.py [SEEDS]
+Usage: python research/placement.py [METHOD ...]
 """
 
 import sys
@@ -11,10 +11,11 @@ import spreadlab as sl
 
 NETWORKS = ["er", "ba", "facebook", "email", "california"]
 PLACEMENTS = ["random", "degree", "betweenness", "coverage", "k_median"]
-METHODS = ["pearson", "robust"]
+PAPER_METHODS = ["pearson", "gmla", "lptva"]
+SEEDS = 300
 
 
-def precision(placement: str, seeds: int) -> xr.DataArray:
+def precision(placement: str, methods: list[str]) -> xr.DataArray:
     """By network, method and seed, as a mean over the settings."""
     results = sl.sweep(
         networks=NETWORKS,
@@ -22,29 +23,29 @@ def precision(placement: str, seeds: int) -> xr.DataArray:
         r=[0.05, 0.1],
         modification="fluctuate",
         d_J=[0, 0.3],
-        seeds=seeds,
-        methods=METHODS,
+        seeds=SEEDS,
+        methods=methods,
         placement=placement,
         client="serial",
     )
     return results.precision.mean(["beta", "r", "modification", "d_J"], skipna=False)
 
 
-def main(seeds: int = 300) -> None:
-    trials = xr.concat([precision(placement, seeds) for placement in PLACEMENTS], "placement")
+def main(methods: list[str]) -> None:
+    trials = xr.concat([precision(placement, methods) for placement in PLACEMENTS], "placement")
     # A seed has the same graph, source and spread under every placement, so gains are paired.
     gains = trials[1:] - trials[0]
     print("| method | network | " + " | ".join(PLACEMENTS) + " |")
     print("|---|---|" + "---:|" * len(PLACEMENTS))
-    for method in METHODS:
+    for method in methods:
         for network in NETWORKS:
             row = {"method": method, "network": network}
             cells = [f"{trials[0].sel(row).mean().item():.2f}"]
             cells += [f"{gain:+.2f}" for gain in gains.sel(row).mean("seed").values]
             print(f"| {method} | {network} | " + " | ".join(cells) + " |")
-    error = gains.std("seed", ddof=1).max().item() / seeds**0.5
+    error = gains.std("seed", ddof=1).max().item() / SEEDS**0.5
     print(f"\nThe largest standard error of a gain is {error:.3f}.")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(sys.argv[1:] or PAPER_METHODS)
