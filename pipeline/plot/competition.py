@@ -94,7 +94,8 @@ def ranks(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
     tables = {"Alone (SIR)": alone, "In competition": won}
     return heat_maps(
         {
-            name: table.rank(ascending=False, method="min")
+            # Rankings that are alike tie, though their means are summed in another order.
+            name: table.round(9).rank(ascending=False, method="min")
             for name, table in tables.items()
             if table.notna().any(axis=None)
         },

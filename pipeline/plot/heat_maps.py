@@ -34,7 +34,7 @@ def heat_maps(
     )
     rows, columns = sample.shape
     size = max(0.22 * columns, 1.2) + row_room + 0.2, 0.2 * rows + 0.7 * column_room + 0.3
-    across = 2 if len(frames) == 4 else 4 if len(frames) in (7, 8) else 3
+    across = 2 if len(frames) == 4 else 3
     figure, axes = panels(ax, len(frames), across, size, title)
     scale = Colorizer(matplotlib.colormaps.get_cmap(colors))
     scale.set_clim(*limits)

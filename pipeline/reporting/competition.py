@@ -90,7 +90,7 @@ def _standing(
         f"{caption} With standard errors; each network's best is in bold.",
         tidy(table[names], "network", "ranking"),
         written(means, form, errors),
-        means == means.agg(best) if means.size else None,
+        means.round(9) == means.round(9).agg(best) if means.size else None,
     )
 
 

@@ -108,12 +108,11 @@ def test_hearing_exactly_one_half_moves_an_agent_only_as_run():
 
 
 def test_no_opinion_becomes_denormal():
-    path, sides = to_network(nx.path_graph(200)), (np.array([], int), np.arange(0, 200, 4))
-    for sweeps in range(20, 200, 10):
-        model = Protocol(rule="stated", polling="complex", epsilon_0=1e-6, sweeps=sweeps)
-        (opinions,) = play(path, [sides], model, default_rng(0))
-        assert not np.any((opinions > 0) & (opinions < np.finfo(np.float32).tiny))
-    assert not opinions.any()
+    path, sides = to_network(nx.path_graph(5)), (np.array([], int), np.array([0, 4]))
+    model = Protocol(rule="stated", polling="complex", epsilon_0=0, sweeps=130)
+    *_, unrounded = plain.match(path, *sides, model, default_rng(0))
+    assert 0 < unrounded.max() < np.finfo(np.float32).tiny
+    assert not play(path, [sides], model, default_rng(0)).any()
 
 
 def test_coverage_of_a_target_set():

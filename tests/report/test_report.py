@@ -94,7 +94,7 @@ def test_tables_hold_the_summaries(page, results):
     assert (mean, error) == pytest.approx(
         (float(expected.performance), float(expected.performance_se))
     )
-    assert f"{mean:.1f} ± {error:.1f}" in Page(page).texts
+    assert f"{mean:.1f} ± {error:.1f}" in Page(page).text
     assert rf"{mean:.1f} $\pm$ {error:.1f}" in (
         page.parent / "tables/performance-fair.tex"
     ).read_text("utf-8")
