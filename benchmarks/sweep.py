@@ -4,7 +4,6 @@ import itertools
 from functools import partial
 from pathlib import Path
 
-
 import spreadlab as sl
 from benchmarks.cases import Case, Race, command
 

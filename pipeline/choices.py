@@ -6,7 +6,7 @@ Each can be a built-in's name, `{"name": ..., setting: value}`, a callable, `"fi
 
 import inspect
 import os
-from collections.abc import Callable, Collection, KeysView, Mapping
+from collections.abc import Callable, KeysView, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,16 @@ from spreadlab.own_functions import Portable, load_function, names_a_function, s
 from spreadlab.tasks.errors import InputError, unknown_name
 
 Table = Mapping[str, Callable[..., Any]]
+
+# The keywords that a user's callable of each kind may name.
+OFFERS = {
+    "network model": ("seed", "rng"),
+    "spread": ("network", "source", "beta", "rng"),
+    "modification": ("network", "d_J", "rng"),
+    "method": ("network", "observers", "times", "beta", "rng"),
+    "ranking": ("network", "rng"),
+    "placement": ("network", "rng"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,10 +38,8 @@ class Choice:
     identity: dict[str, Any]
 
 
-def choose(
-    kind: str, argument: Any, table: Table, offers: Collection[str], folder: Path = Path()
-) -> Choice:
-    """Resolve one argument. `offers` are the keywords that a user's callable may name."""
+def choose(kind: str, argument: Any, table: Table, folder: Path = Path()) -> Choice:
+    """Resolve one argument. A file that it names is relative to `folder`."""
     settings = dict(argument) if isinstance(argument, Mapping) else {}
     if isinstance(argument, Mapping):
         key = next((key for key in ("name", "function") if key in settings), None)
@@ -43,7 +51,7 @@ def choose(
     if isinstance(argument, str):
         return _builtin(kind, argument, settings, table)
     if callable(argument):
-        return _own(kind, argument, settings, offers)
+        return _own(kind, argument, settings)
     raise InputError(f"a {kind} must be a name or a callable, not {argument!r}")
 
 
@@ -114,9 +122,7 @@ def _builtin(kind: str, name: str, settings: dict[str, Any], table: Table) -> Ch
     return Choice(name, bound, name, {"name": name, **values})
 
 
-def _own(
-    kind: str, function: Callable[..., Any], settings: dict[str, Any], offers: Collection[str]
-) -> Choice:
+def _own(kind: str, function: Callable[..., Any], settings: dict[str, Any]) -> Choice:
     named = function.func if isinstance(function, partial) else function
     label = getattr(named, "__name__", type(named).__name__).strip("<>")
     version = settings.pop("version", getattr(function, "version", None))
@@ -125,19 +131,26 @@ def _own(
         signature = inspect.signature(bound)
     except (TypeError, ValueError) as error:
         raise InputError(f"{kind} {label!r} cannot take {settings}: {error}") from None
-    for name, parameter in signature.parameters.items():
-        required = parameter.default is parameter.empty and parameter.kind not in (
-            parameter.VAR_POSITIONAL,
-            parameter.VAR_KEYWORD,
+    strangers = [name for name in required(signature) if name not in OFFERS[kind]]
+    # A generator of one argument gets the seed, whatever it calls it.
+    if strangers and not (kind == "network model" and len(required(signature)) == 1):
+        raise InputError(
+            f"{kind} {label!r} takes {strangers[0]!r}, but a {kind} may only name: "
+            + ", ".join(OFFERS[kind])
         )
-        if required and name not in offers:
-            raise InputError(
-                f"{kind} {label!r} takes {name!r}, but a {kind} may only name: {', '.join(offers)}"
-            )
     identity = {"source": source_digest(bound)}
     if version is not None:
         identity["version"] = str(version)
     return Choice(label, Portable(bound), None, identity)
+
+
+def required(signature: inspect.Signature) -> list[str]:
+    """The parameters that a call must fill."""
+    return [
+        name
+        for name, each in signature.parameters.items()
+        if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
 
 
 def path_in(folder: Path, path: str | os.PathLike[str]) -> Path:

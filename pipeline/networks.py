@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadlab.choices import Choice, checked, choose, path_in
+from spreadlab.choices import Choice, checked, choose, path_in, required
 from spreadlab.own_functions import names_a_function
 from spreadlab.tasks.build import MODELS
 from spreadlab.tasks.callables import call
@@ -66,10 +66,9 @@ class NetworkModel:
         function = self.model.function
         if self.model.builtin:
             return function(stream("graph", self._parameters, seed))
-        parameters = inspect.signature(function).parameters
-        if "seed" in parameters or "rng" in parameters:
-            return to_network(call(function, seed=seed, rng=stream("own graph", seed)))
-        return to_network(function(seed))
+        if set(required(inspect.signature(function))) - {"seed", "rng"}:
+            return to_network(function(seed))
+        return to_network(call(function, seed=seed, rng=stream("own graph", seed)))
 
     def stream_key(self, network: Network) -> str:
         """What the other draws on one of its graphs are keyed on."""
@@ -104,19 +103,19 @@ def network_source(argument: Any, folder: Path = Path()) -> NetworkSource:
             settings = {key: value for key, value in argument.items() if key != "name"}
             checked(f"network {argument['name']!r}", settings, {})
             return network_source(argument["name"])
-        return _from_model(argument, argument.get("function"), folder)
+        return NetworkModel(choose("network model", argument, MODELS, folder))
     if isinstance(argument, str):
         if argument in DATASETS:
             return FixedNetwork(argument, load(argument), argument)
         if argument in MODELS or names_a_function(argument):
-            return _from_model(argument, None, folder)
+            return NetworkModel(choose("network model", argument, MODELS, folder))
         if argument.replace("-", "_").isidentifier() and not path_in(folder, argument).exists():
             error = unknown_name("network", argument, [*MODELS, *DATASETS])
             raise InputError(f"{error}, or give the path of a file")
     if isinstance(argument, str | os.PathLike):
         return _from_file(path_in(folder, argument), {})
     if callable(argument):
-        return _from_model(argument, argument, folder)
+        return NetworkModel(choose("network model", argument, MODELS, folder))
     return FixedNetwork("network", to_network(argument))
 
 
@@ -125,15 +124,6 @@ def _from_file(path: Path, reading: dict[str, Any]) -> FixedNetwork:
     # KONECT's files are called out.NAME.
     label = name.suffix[1:] if name.stem == "out" and len(name.suffix) > 4 else name.stem
     return FixedNetwork(label, read_network(path, **reading))
-
-
-def _from_model(argument: Any, function: Any, folder: Path) -> NetworkModel:
-    offers = ["seed", "rng"]
-    if callable(function):
-        parameters = list(inspect.signature(function).parameters)
-        # A generator of one argument gets the seed, whatever it calls it.
-        offers += parameters if len(parameters) == 1 else []
-    return NetworkModel(choose("network model", argument, MODELS, offers, folder))
 
 
 def _content_digest(network: Network) -> str:

@@ -1,6 +1,7 @@
 """Getting one graph ranked, once, before anything is played on it."""
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -49,7 +50,7 @@ class Arena:
             if isinstance(ranking, GivenScores):
                 self.scores[name] = ranking.scores[self.label]
             elif (ranking.builtin is not None) == builtin:
-                yield _RankingJob(self, name, label, ranking)
+                yield _RankingJob(self, name, replace(ranking, label=label))
 
     def is_ranked(self, *, builtin: bool) -> bool:
         return all(
@@ -73,14 +74,14 @@ class Arena:
 
 
 class _RankingJob(Job):
-    def __init__(self, arena: Arena, name: str, label: str, ranking: Choice) -> None:
-        self._arena, self._name, self._label, self._ranking = arena, name, label, ranking
+    def __init__(self, arena: Arena, name: str, ranking: Choice) -> None:
+        self._arena, self._name, self._ranking = arena, name, ranking
 
     def task(self) -> Delayed:
         arena, name = self._arena, self._name
         if name not in SPLIT:
             ranking = literal(self._ranking)
-            return step(matches.rank, arena.shared_network, ranking, self._label, arena.key)
+            return step(matches.rank, arena.shared_network, ranking, arena.key)
         family = new_family()
         parts = [
             step(matches.rank_part, arena.shared_network, name, part, family=family)
@@ -92,4 +93,4 @@ class _RankingJob(Job):
         self._arena.scores[self._name] = result
 
     def give_up(self, cause: str) -> None:
-        self._arena.failed[self._name] = f"the ranking {self._label!r} failed: {cause}"
+        self._arena.failed[self._name] = f"the ranking {self._ranking.label!r} failed: {cause}"

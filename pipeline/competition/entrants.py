@@ -11,7 +11,7 @@ import pandas as pd
 
 from spreadlab.choices import Choice, choose, path_in
 from spreadlab.own_functions import names_a_function
-from spreadlab.tasks.callables import listed, node_values
+from spreadlab.tasks.callables import call, listed, node_values
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.files import read_scores
 from spreadlab.tasks.network import Network
@@ -43,7 +43,7 @@ def entrant(argument: Any, networks: Mapping[str, Network], folder: Path) -> Ent
     by_node = isinstance(argument, Mapping) and not {"name", "function"} & set(argument)
     if names_a_file or by_node or isinstance(argument, os.PathLike | pd.Series | np.ndarray):
         return _given(argument, networks, folder)
-    return choose("ranking", argument, RANKINGS, ("network", "rng"), folder)
+    return choose("ranking", argument, RANKINGS, folder)
 
 
 def _given(given: Any, networks: Mapping[str, Network], folder: Path) -> GivenScores:
@@ -58,16 +58,21 @@ def _given(given: Any, networks: Mapping[str, Network], folder: Path) -> GivenSc
             raise InputError(f"a ranking has no scores for the network {label!r}")
         if isinstance(each[label], str | os.PathLike):
             path = path_in(folder, each[label])
-            scores[label] = checked_scores(network, read_scores(path, network), str(path))
+            scores[label] = _checked(network, read_scores(path, network), str(path))
         else:
-            scores[label] = checked_scores(network, each[label], f"the ranking for {label!r}")
+            scores[label] = _checked(network, each[label], f"the ranking for {label!r}")
     name = (
         Path(given).stem if isinstance(given, str | os.PathLike) else getattr(given, "name", None)
     )
     return GivenScores(str(name or "scores"), scores)
 
 
-def checked_scores(network: Network, values: Any, what: str) -> np.ndarray:
+def scores_by(ranking: Choice, network: Network, rng: np.random.Generator) -> np.ndarray:
+    values = call(ranking.function, network=network, rng=rng)
+    return _checked(network, values, f"the ranking {ranking.label!r}")
+
+
+def _checked(network: Network, values: Any, what: str) -> np.ndarray:
     scores = node_values(network, values, what)
     if np.isnan(scores).any():
         nodes = listed(network.labels[np.isnan(scores)].tolist())

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spreadlab.choices import Choice
-from spreadlab.competition.entrants import checked_scores
-from spreadlab.tasks.callables import call
+from spreadlab.competition.entrants import scores_by
 from spreadlab.tasks.competition import tolerance
 from spreadlab.tasks.competition.as_run import AS_RUN
 from spreadlab.tasks.competition.assign import spreaders
@@ -59,12 +58,8 @@ class Field:
         return stream("opinions", *self.key, repeat)
 
 
-def rank(network: Network, ranking: Choice, label: str, key: Sequence[str | int]) -> np.ndarray:
-    rng = stream("ranking", *key, ranking.builtin or "own")
-    if ranking.builtin:
-        return ranking.function(network, rng)
-    scores = call(ranking.function, network=network, rng=rng)
-    return checked_scores(network, scores, f"the ranking {label!r}")
+def rank(network: Network, ranking: Choice, key: Sequence[str | int]) -> np.ndarray:
+    return scores_by(ranking, network, stream("ranking", *key, ranking.builtin or "own"))
 
 
 def rank_part(network: Network, name: str, part: range) -> np.ndarray:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from spreadlab.choices import Choice, choose, labelled
+from spreadlab.localization.placement import choose_placement
 from spreadlab.networks import FixedNetwork, NetworkSource, network_source
 from spreadlab.notes import note
-from spreadlab.questions.observers import choose_placement
 from spreadlab.storage.schema import LOCALIZATION, Axes, Schema
 from spreadlab.tasks.build import connected
 from spreadlab.tasks.errors import InputError
@@ -20,10 +20,6 @@ from spreadlab.tasks.propagate import SPREADS
 from spreadlab.values import fractions, trials
 
 PAPER_METHODS = ("lptva", "gmla", "pearson")
-
-_METHOD_OFFERS = ("network", "observers", "times", "beta", "rng")
-_SPREAD_OFFERS = ("network", "source", "beta", "rng")
-_MODIFICATION_OFFERS = ("network", "d_J", "rng")
 
 
 @dataclass(frozen=True)
@@ -60,11 +56,8 @@ class Grid:
         placement: Any = "random",
     ) -> Self:
         """From the arguments of `sweep`. Paths are relative to `folder`."""
-        pick = partial(choose, folder=folder)
-        a_modification = partial(
-            pick, "modification", table=MODIFICATIONS, offers=_MODIFICATION_OFFERS
-        )
-        a_method = partial(pick, "method", table=METHODS, offers=_METHOD_OFFERS)
+        a_modification = partial(choose, "modification", table=MODIFICATIONS, folder=folder)
+        a_method = partial(choose, "method", table=METHODS, folder=folder)
         # Networks come last, so that a slip is reported before anything is read or downloaded.
         settings: dict[str, Any] = {
             "beta": fractions("beta", beta, "(0, 1]"),
@@ -73,7 +66,7 @@ class Grid:
             "seeds": trials("seeds", seeds),
             "modifications": labelled("modification", modification, a_modification),
             "methods": labelled("methods", methods, a_method),
-            "spread": pick("spread", spread, SPREADS, _SPREAD_OFFERS),
+            "spread": choose("spread", spread, SPREADS, folder),
             "placement": choose_placement(placement, folder),
         }
         sources = labelled("networks", networks, partial(network_source, folder=folder))

@@ -1,23 +1,15 @@
 """Where should the observers go?"""
 
-from dataclasses import replace
-from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spreadlab.choices import Choice, choose
-from spreadlab.competition.entrants import checked_scores
+from spreadlab.localization.placement import choose_placement
 from spreadlab.networks import as_network
-from spreadlab.tasks.callables import call
 from spreadlab.tasks.errors import InputError
-from spreadlab.tasks.network import Network
-from spreadlab.tasks.placement import PLACEMENTS, by_ranking
 from spreadlab.tasks.placement.medians import reach
 from spreadlab.tasks.progress import watched
-from spreadlab.tasks.rankings import RANKINGS
 from spreadlab.tasks.streams import stream
 from spreadlab.values import whole_number
 
@@ -60,29 +52,3 @@ def place(
         {"order": np.arange(1, budget + 1), "coverage": coverage, "mean_distance": mean_distance},
         pd.Index(graph.labels[observers], name="node", tupleize_cols=False),
     )
-
-
-def choose_placement(argument: Any, folder: Path = Path()) -> Choice:
-    """A placement's name, or a ranking in any form, as a function of (network, budget, rng)."""
-    rankings = {name: ranking for name, ranking in RANKINGS.items() if name not in PLACEMENTS}
-    choice = choose("placement", argument, PLACEMENTS | rankings, ("network", "rng"), folder)
-    if choice.builtin in PLACEMENTS:
-        return choice
-    return replace(choice, function=partial(_highest_ranked, choice))
-
-
-def _highest_ranked(
-    ranking: Choice, network: Network, budget: int, rng: np.random.Generator
-) -> np.ndarray:
-    if ranking.builtin:
-        scores = _built_in_scores(ranking.builtin, network)
-    else:
-        values = call(ranking.function, network=network, rng=rng.spawn(1)[0])
-        scores = checked_scores(network, values, f"ranking {ranking.label!r}")
-    return by_ranking(scores, budget, rng)
-
-
-@lru_cache(maxsize=2)
-def _built_in_scores(name: str, network: Network) -> np.ndarray:
-    """Kept, since a sweep asks again for each seed. None of these rankings draws anything."""
-    return RANKINGS[name](network, stream("unused"))

@@ -35,8 +35,6 @@ from spreadlab.tasks.progress import watched
 from spreadlab.tasks.score import ranks
 from spreadlab.tasks.streams import stream
 
-_OFFERED_TO_OWN_METHODS = ("network", "observers", "times", "beta", "rng")
-
 
 def locate(
     network: Any,
@@ -89,7 +87,7 @@ def locate(
     >>> locate(nx.path_graph("abcde"), {"a": 11, "d": 12, "e": 13}, "lptva", 0.9).index[0]
     'b'
     """
-    choice = choose("method", method, METHODS, _OFFERED_TO_OWN_METHODS)
+    choice = choose("method", method, METHODS)
     if not 0 < confidence < 1:
         raise InputError(f"confidence is {confidence}, but must lie between 0 and 1, as 0.9 does")
     graph, clock = as_network(network, seed=seed), Clock(timezone, day_first)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from spreadlab.choices import Choice, choose
-from spreadlab.competition.entrants import checked_scores
+from spreadlab.cluster.local import allowed_cores
+from spreadlab.competition.entrants import scores_by
 from spreadlab.networks import as_network
 from spreadlab.notes import note
-from spreadlab.tasks.callables import call
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.progress import watched
 from spreadlab.tasks.rankings import RANKINGS, SPLIT, TWINS, order, places
@@ -35,7 +35,7 @@ def centrality(network: Any, ranking: Any, *, seed: int = 0, **reading: Any) -> 
     {'a': 0.0, 'b': 1.0, 'c': 0.0}
     """
     seed = whole_number("seed", seed)
-    choice = choose("ranking", ranking, RANKINGS, ("network", "rng"))
+    choice = choose("ranking", ranking, RANKINGS)
     with watched():
         graph = as_network(network, seed=seed, **reading)
         scores = _scores(choice, graph, stream("centrality", seed))
@@ -55,9 +55,5 @@ def best_first(scores: pd.Series) -> pd.DataFrame:
 
 def _scores(ranking: Choice, network: Network, rng: np.random.Generator) -> np.ndarray:
     if ranking.builtin in SPLIT and len(SPLIT[ranking.builtin].parts(network)) > 1:
-        # Unlike os.cpu_count, this heeds the limits of a container or a batch job.
-        from dask.system import cpu_count
-
-        return SPLIT[ranking.builtin].on_threads(network, cpu_count())
-    values = call(ranking.function, network=network, rng=rng)
-    return checked_scores(network, values, f"ranking {ranking.label!r}")
+        return SPLIT[ranking.builtin].on_threads(network, allowed_cores())
+    return scores_by(ranking, network, rng)

@@ -78,7 +78,7 @@ def test_a_failing_method_costs_only_its_own_cells(client):
 def test_a_function_from_a_file_travels_without_the_file(tmp_path):
     file = tmp_path / "mine.py"
     file.write_text("def twice(x):\n    return 2 * x\ndef method(beta):\n    return twice(beta)\n")
-    packed = pickle.dumps(choose("method", "mine.py:method", {}, ["beta"], tmp_path).function)
+    packed = pickle.dumps(choose("method", "mine.py:method", {}, tmp_path).function)
     file.unlink()
     assert b"twice" in packed
     assert pickle.loads(packed)(beta=2) == 4

@@ -12,7 +12,7 @@ from numpy.random import default_rng
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.questions.observers import choose_placement
+from spreadlab.localization.placement import choose_placement
 from spreadlab.tasks.convert import to_network
 from spreadlab.tasks.models.barabasi_albert import ba
 from spreadlab.tasks.placement import PLACEMENTS, by_ranking, coverage, k_median, medians
