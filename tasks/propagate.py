@@ -26,7 +26,7 @@ def si(network: Network, source: int, beta: float, rng: np.random.Generator) -> 
     >>> si(path, 0, 1.0, np.random.default_rng(0)).tolist()
     [0.0, 1.0, 2.0, inf]
     """
-    return arrival_times(network, source, _geometric(rng, beta, len(network.indices)))
+    return arrival_times(network, source, geometric(rng, beta, len(network.indices)))
 
 
 SPREADS: dict[str, Callable[..., np.ndarray]] = {"si": si}
@@ -49,7 +49,7 @@ def arrival_times(network: Network, source: int, delays: np.ndarray) -> np.ndarr
     return times
 
 
-def _geometric(rng: np.random.Generator, beta: float, count: int) -> np.ndarray:
+def geometric(rng: np.random.Generator, beta: float, count: int) -> np.ndarray:
     """As floats, which no β can overflow, and in half the time of `rng.geometric`."""
     if beta == 1:
         return np.ones(count)

@@ -7,7 +7,7 @@ import numpy as np
 from spreadlab.tasks.competition.assign import best_first, top_size
 from spreadlab.tasks.competition.protocols import Protocol
 from spreadlab.tasks.network import Network
-from spreadlab.tasks.propagate import _geometric as geometric
+from spreadlab.tasks.propagate import geometric
 
 
 def sir(
