@@ -10,9 +10,11 @@ from numba.extending import intrinsic
 
 def _define(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        offset = context.cast(builder, arguments[1], index, types.intp)
-        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+        data = context.make_array(array)(context, builder, arguments[0])
+        place = [context.cast(builder, arguments[1], index, types.intp)]
+        place += [cgutils.intp_t(0)] * (array.ndim - 1)
+        element = cgutils.get_item_pointer(context, builder, array, data, place)
+        address = builder.bitcast(element, cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         read, keep_in_cache, is_data = map(cgutils.int32_t, (0, 3, 1))
@@ -21,5 +23,5 @@ def _define(typing_context: Any, array: Any, index: Any) -> Any:
     return types.void(array, index), generate
 
 
-# In a kernel, `prefetch(array, index)` starts to load that element. Any index is harmless.
+# In a kernel, `prefetch(array, index)` starts to load that element or row. Any index is harmless.
 prefetch: Any = intrinsic(_define)

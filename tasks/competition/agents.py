@@ -13,11 +13,11 @@ from spreadlab.tasks.competition.lanes import (
     at_least,
     at_most,
     load,
-    prefetch,
     store,
     where,
 )
 from spreadlab.tasks.compiled import inlined, kernel
+from spreadlab.tasks.prefetch import prefetch
 
 # Opinions, tolerances and streaks, each with a row of lanes for every node.
 Agents = tuple[np.ndarray, np.ndarray, np.ndarray]

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from spreadlab.tasks.compiled import inlined
@@ -38,10 +37,6 @@ def load(rows: np.ndarray, row: int) -> Lanes:
 
 def store(rows: np.ndarray, row: int, values: Lanes) -> None:
     rows[row] = values
-
-
-def prefetch(rows: np.ndarray, row: int) -> None:
-    """Start bringing a row into the cache."""
 
 
 def where(condition: Lanes, chosen: Lanes | float, otherwise: Lanes | float) -> Lanes:
@@ -116,13 +111,6 @@ def _instruction(
         lower_builtin(function, *form)(lower)
 
 
-def _emit_prefetch(builder: ir.IRBuilder, row: Any) -> None:
-    signature = ir.FunctionType(ir.VoidType(), [row.type, _INT, _INT, _INT])
-    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-    for_reading, into_every_cache, as_data = _INT(0), _INT(3), _INT(1)
-    builder.call(function, [row, for_reading, into_every_cache, as_data])
-
-
 def _comparison(symbol: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.fcmp_ordered(symbol, a, b)
 
@@ -134,7 +122,6 @@ _instruction(load, [_ROW], _NUMBERS, lambda builder, row: builder.load(row, alig
 _instruction(
     store, [(*_ROW, _VectorType)], types.none, lambda builder, row, new: builder.store(new, row, 4)
 )
-_instruction(prefetch, [_ROW], types.none, _emit_prefetch)
 _instruction(where, [(_VectorType, *two) for two in _TWO], _NUMBERS, ir.IRBuilder.select)
 _instruction(operator.add, _TWO, _NUMBERS, ir.IRBuilder.fadd)
 _instruction(operator.sub, _TWO, _NUMBERS, ir.IRBuilder.fsub)
