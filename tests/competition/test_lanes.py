@@ -4,11 +4,10 @@ import numba
 import numpy as np
 
 from spreadlab.tasks.competition import lanes
-from spreadlab.tasks.competition.lanes import load, prefetch, store, where
+from spreadlab.tasks.competition.lanes import load, store, where
 
 
 def every_operation(rows, out):
-    prefetch(rows, 1)
     a, b = load(rows, 0), load(rows, 1)
     store(out, 0, (a + b) * (1 - a) / 3 - b * 0.1)
     store(out, 1, where((a < b) ^ (a >= 0.5), a, 7))
