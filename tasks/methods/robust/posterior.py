@@ -1,23 +1,43 @@
-"""Each node's probability of being the source."""
+"""Each node's probability of being the source. docs/robust.md derives it."""
 
-from collections.abc import Sequence
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
 from spreadlab.tasks.methods.network_map import NetworkMap
+from spreadlab.tasks.methods.robust.screening import Screening, screen
+from spreadlab.tasks.methods.robust.shortlist import Shortlist, examine
+from spreadlab.tasks.network import Network
 from spreadlab.tasks.observations import Observations
 from spreadlab.tasks.score import lowest_tie
+
+Weights = Mapping[str, float]
+
+# Added to the log-odds of noisy clocks when times are not whole steps. Trusting noisy clocks loses
+# far more sources than doubting good ones does, which a fit by likelihood does not weigh.
+_CAUTION = 2.0
 
 
 def robust(
     network_map: NetworkMap, reports: Sequence[Observations], *, use_beta: bool = True
 ) -> np.ndarray:
-    """Log-probabilities (reports, N); a row of −∞ where nobody has heard."""
-    scores = np.full((len(reports), network_map.network.n_nodes), -np.inf)
-    for row, report in zip(scores, reports, strict=True):
+    """Log-probabilities (reports, N); a row of −∞ where nobody has heard.
+
+    >>> path = Network.from_edges(7, np.arange(6), np.arange(1, 7))
+    >>> report = Observations.of(np.array([0, 1, 3, 4, 6]), np.array([12, 11, 11, 12, 14]))
+    >>> int(robust(NetworkMap(path), [report]).argmax())
+    2
+    """
+    network = network_map.network
+    scores = np.full((len(reports), network.n_nodes), -np.inf)
+    for row, report in enumerate(reports):
         if len(report.observers):
-            evidence = _evidence(network_map, report)
-            row[:] = evidence - np.logaddexp.reduce(evidence)
+            scores[row] = _posterior(network, report if use_beta else replace(report, beta=None))
     return scores
 
 
@@ -38,18 +58,56 @@ def credible_set(log_probabilities: np.ndarray, confidence: float) -> np.ndarray
     return best_first[descending >= lowest_tie(descending[last])]
 
 
-def _evidence(network_map: NetworkMap, report: Observations) -> np.ndarray:
-    nodes = np.concatenate([report.observers, report.unreached])
-    late = report.as_of + (report.times.std() or 1)
-    times = np.concatenate([report.times, np.full(len(report.unreached), late)])
-    weights = 1 / (np.searchsorted(np.sort(times), times) / len(times) + 0.1)
-    weights /= weights.sum()
-    times = times - weights @ times
-    mean, square, product = np.zeros((3, network_map.network.n_nodes))
-    for block, hops in network_map.distance_blocks(nodes):
-        hops = np.where(hops < 0, np.maximum(hops.max(axis=1, keepdims=True), 8) + 1.0, hops)
-        mean += weights[block] @ hops
-        square += weights[block] @ hops**2
-        product += (weights * times)[block] @ hops
-    scale = np.sqrt(np.maximum(square - mean**2, 0) * (weights @ times**2)) + 1e-300
-    return 2 * np.sqrt(len(times)) * np.clip(product / scale, -1, 1)
+def _posterior(network: Network, report: Observations) -> np.ndarray:
+    """A mixture of two answers: one if the clocks are good, one if they are noisy."""
+    weights = _fitted_weights()
+    screening = screen(network, report)
+    log_prior = screened(weights["screening"], screening, report)
+    shortlist = examine(network, report, screening, log_prior)
+    if_good = shortlisted(weights["shortlist"], shortlist, log_prior)
+    if_noisy = screened(weights["noisy_clocks"], screening, report)
+    log_odds = _weighted_sum(weights["doubt"], doubts(screening, shortlist, if_good, if_noisy))
+    if not screening.clock.stepwise:
+        log_odds += _CAUTION
+    return _normalized(np.logaddexp(if_good, if_noisy + log_odds))
+
+
+def screened(weights: Weights, screening: Screening, report: Observations) -> np.ndarray:
+    """Log-probabilities from the first look. An observer that has not heard is not the source."""
+    scores = _weighted_sum(weights, screening.clues)
+    scores[report.unreached] = -np.inf
+    return _normalized(scores)
+
+
+def shortlisted(weights: Weights, shortlist: Shortlist, log_prior: np.ndarray) -> np.ndarray:
+    """Log-probabilities after the close look."""
+    scores = log_prior.copy()
+    scores[shortlist.suspects] += _weighted_sum(weights, shortlist.clues)
+    return _normalized(scores)
+
+
+def doubts(
+    screening: Screening, shortlist: Shortlist, if_good: np.ndarray, if_noisy: np.ndarray
+) -> dict[str, float]:
+    """The clues to whether the clocks are noisy."""
+    return {
+        "always": 1.0,
+        "stepwise": float(screening.clock.stepwise),
+        "explained": np.arcsinh(shortlist.explained / 3),
+        "unsure_if_good": np.log(0.01 - if_good.max()),
+        "unsure_if_noisy": np.log(0.01 - if_noisy.max()),
+    }
+
+
+@cache
+def _fitted_weights() -> dict[str, Weights]:
+    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
+
+
+def _weighted_sum(weights: Weights, clues: Mapping[str, Any]) -> Any:
+    return sum(weight * clues[name] for name, weight in weights.items())
+
+
+def _normalized(scores: np.ndarray) -> np.ndarray:
+    scores = scores - scores.max()
+    return scores - np.log(np.exp(scores).sum())

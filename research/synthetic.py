@@ -1,0 +1,112 @@
+"""The random trials that the weights of `robust` are fitted on. No grid, tree or real network."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from spreadlab.tasks.build import MODELS, connected
+from spreadlab.tasks.errors import Unreachable
+from spreadlab.tasks.network import Network
+from spreadlab.tasks.observations import Observations
+from spreadlab.tasks.perturb import MODIFICATIONS
+from spreadlab.tasks.propagate import arrival_times, observer_count, si
+from spreadlab.tasks.streams import stream
+
+SPREADS_PER_MAP = 3
+
+
+class Trial(NamedTuple):
+    network: Network
+    report: Observations
+    source: int
+    noisy: bool
+
+
+def uniform(rng: np.random.Generator, n: int, mean_degree: float) -> Network:
+    return Network.from_edges(n, *rng.integers(n, size=(2, int(n * mean_degree / 2))))
+
+
+def social(rng: np.random.Generator, n: int) -> Network:
+    """Heavy-tailed degrees with many leaves, in up to 20 communities, with closed triangles."""
+    appeal = rng.lognormal(0, rng.uniform(0.6, 1.3), n)
+    shares = np.cumsum(np.minimum(appeal, 12 * appeal.mean()))
+    links, closing, groups = n * rng.uniform(2, 8), rng.uniform(0, 0.5), rng.integers(1, 21)
+    tails, heads, leaving = rng.random((3, int(links * (1 - closing))))
+    within = (np.floor(tails * groups) + heads) / groups
+    heads = np.where(leaving < rng.uniform(0.1, 0.6), heads, within)
+    network = Network.from_edges(n, *np.searchsorted(shares / shares[-1], [tails, heads]))
+
+    middles = rng.choice(network.indices, int(links * closing))
+    picks = rng.integers(network.degrees[middles], size=(2, len(middles)))
+    return network.with_edges(
+        np.vstack([network.edges, network.indices[network.indptr[middles] + picks].T])
+    )
+
+
+def spatial(rng: np.random.Generator, n: int) -> Network:
+    """Points in a square, linked to some of the twelve or so that lie nearest."""
+    close = KDTree(rng.random((n, 2))).query_pairs(np.sqrt(12 / np.pi / n), output_type="ndarray")
+    close = np.unique(close, axis=0)
+    return Network.from_edges(n, *close[rng.random(len(close)) < rng.uniform(0.3, 0.7)].T)
+
+
+def ring(rng: np.random.Generator, n: int) -> Network:
+    """Links to the next two nodes, of which 0.5% to 20% become shortcuts."""
+    tails = np.tile(np.arange(n), 2)
+    heads = (tails + np.repeat([1, 2], n)) % n
+    rewired = rng.random(2 * n) < 10 ** rng.uniform(-2.3, -0.7)
+    return Network.from_edges(n, tails, np.where(rewired, rng.integers(n, size=2 * n), heads))
+
+
+FAMILIES: list[Callable[[np.random.Generator, int], Network]] = [
+    lambda rng, n: uniform(rng, n, rng.uniform(5, 14)),
+    lambda rng, n: uniform(rng, n, rng.uniform(1.8, 3)),
+    lambda rng, n: MODELS["ba"](rng, N=n, m=int(rng.integers(2, 7))),
+    social,
+    social,
+    social,
+    spatial,
+    ring,
+]
+
+
+def trials(n_maps: int) -> Iterator[Trial]:
+    """A few spreads on each of so many networks. Their streams are of a kind that no sweep uses."""
+    for number in range(n_maps):
+        rng = stream("fitting robust", number)
+        size = int(rng.choice([60, 300, 1000], p=[0.15, 0.2, 0.65]))
+        network = connected(FAMILIES[number % len(FAMILIES)](rng, size))
+        modification = rng.choice(["none", "add", "hide", "fluctuate"])
+        try:
+            seen = network
+            if modification != "none":
+                seen = MODIFICATIONS[modification](network, rng.uniform(0, 0.6), rng)
+        except Unreachable:
+            continue
+        for _ in range(SPREADS_PER_MAP):
+            source, noisy = int(rng.integers(network.n_nodes)), rng.random() < 0.25
+            yield Trial(seen, report(network, source, noisy, rng), source, noisy)
+
+
+def report(network: Network, source: int, noisy: bool, rng: np.random.Generator) -> Observations:
+    """Mostly of SI, half the time without β; some are made while the spread is under way."""
+    beta = rng.choice([0.15, 0.3, 0.5, 0.5, 0.65, 0.8, 0.9, 1.0])
+    known = rng.random() < 0.5
+    if rng.random() < 0.15:
+        shape = 10 ** rng.uniform(0, 1.2)
+        delays = rng.gamma(shape, 1 / shape / beta, len(network.indices))
+        times, known = arrival_times(network, source, delays), False
+    else:
+        times = si(network, source, beta, rng)
+    if noisy:
+        errors = rng.triangular(-1, 0, 1, len(times)) * rng.uniform(1, 7)
+        times = times + (np.rint(errors) if rng.random() < 0.4 else errors)
+
+    r = rng.choice([0.01, 0.05, 0.1, 0.1, 0.2, 0.2, 0.3, 0.4])
+    observers = rng.permutation(network.n_nodes)[: max(observer_count(network.n_nodes, r), 3)]
+    times = times[observers]
+    if not noisy and rng.random() < 0.1:
+        times[times > np.quantile(times, rng.uniform(0.05, 0.6))] = np.inf
+    return Observations.of(observers, times, beta=beta if known else None)

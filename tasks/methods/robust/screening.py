@@ -1,0 +1,135 @@
+"""A first look at every node: how well its distances to the observers explain their times."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spreadlab.tasks import search
+from spreadlab.tasks.compiled import kernel
+from spreadlab.tasks.methods.robust.clock import Clock, read_clock
+from spreadlab.tasks.network import Network
+from spreadlab.tasks.observations import Observations
+from spreadlab.tasks.search import UNREACHED
+
+# Keeps a variance that is 0 on paper, or a correlation that is 1, clear of rounding errors.
+_TINY = 1e-9
+
+
+class Screening(NamedTuple):
+    """The report's clock, and each clue's value at each node."""
+
+    clock: Clock
+    clues: dict[str, np.ndarray]
+
+
+def screen(network: Network, report: Observations) -> Screening:
+    """For a report in which somebody has heard. Time goes as observers × links, memory as N."""
+    watchers = np.concatenate([report.observers, report.unreached])
+    first = report.observers[report.times == 0]
+    from_first, from_all = search.totals(network, first), search.totals(network, watchers)
+    hops = from_first.distance[report.observers] / np.maximum(
+        from_first.reached[report.observers], 1
+    )
+    clock = read_clock(report, hops)
+
+    # A missing path is probably a long one that the map lacks.
+    linked_pairs = from_all.reached[watchers].sum() - len(watchers)
+    far = 1 + 1.5 * from_all.distance[watchers].sum() / max(linked_pairs, 1)
+
+    # Whoever has not heard counts as just late, and so at most just beyond all who have.
+    waiting = len(report.unreached)
+    times = np.append(clock.times, np.full(waiting, min(clock.as_of, 2 * clock.times.max()) + 1))
+    caps = np.append(np.full(len(hops), np.inf), np.full(waiting, hops.max() + 2))
+    remoteness = _mean_distance(from_all, len(watchers), far)[watchers]
+    fit, early_fit = _fits(network, watchers, times, remoteness, far, caps)
+
+    is_first, is_watcher = np.zeros((2, network.n_nodes))
+    is_first[first] = is_watcher[watchers] = 1
+    clues = {
+        "fit": fit,
+        "early_fit": early_fit,
+        "degree": np.log1p(network.degrees),
+        "heard_first": is_first,
+        "heard_later": is_watcher - is_first,
+        "hops_to_first": np.log1p(_mean_distance(from_first, len(first), far)),
+        "no_path_to_first": (from_first.reached == 0).astype(float),
+    }
+    return Screening(clock, clues)
+
+
+def _mean_distance(totals: search.Totals, n_sources: int, far: float) -> np.ndarray:
+    return (totals.distance + far * (n_sources - totals.reached)) / n_sources
+
+
+def _fits(
+    network: Network,
+    watchers: np.ndarray,
+    times: np.ndarray,
+    remoteness: np.ndarray,
+    far: float,
+    caps: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's correlation of time with distance: the plain one, and one for early reports."""
+    count = len(times)
+    even = np.full(count, 1 / count)
+    early = (np.searchsorted(np.sort(times), times) / count + 0.05) ** -2
+    early /= early.sum()
+    t, early_t, r = _centered(times, even), _centered(times, early), _centered(remoteness, early)
+
+    factors = np.column_stack([even, even * t, early, early * early_t, early * r])
+    square_factors = np.column_stack([even, early])
+    sums, squares = np.zeros((5, network.n_nodes)), np.zeros((2, network.n_nodes))
+    for block, distances in search.distance_blocks(network, watchers):
+        _add_up(distances, far, caps[block], factors[block], square_factors[block], sums, squares)
+    mean_d, td, early_mean_d, early_td, rd = sums
+    dd, early_dd = (squares + _TINY) * (1 + _TINY) - np.array([mean_d, early_mean_d]) ** 2
+
+    # Remote observers are late wherever the source is. With few, that is only partly taken out.
+    taken_out = count / (count + 5) / ((early * r * r).sum() + _TINY)
+    tr = (early * early_t * r).sum()
+    return _significance(td, (even * t * t).sum(), dd, count), _significance(
+        early_td - taken_out * tr * rd,
+        (early * early_t * early_t).sum() - taken_out * tr * tr,
+        early_dd - taken_out * rd * rd,
+        count,
+    )
+
+
+def _centered(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return values - (weights * values).sum()
+
+
+def _significance(td: np.ndarray, tt: float, dd: np.ndarray, count: int) -> np.ndarray:
+    """(√K − 1)·artanh ρ, from covariances. ρ is shrunk, as a few times fit perfectly by chance."""
+    correlation = np.clip(td / np.sqrt((tt + _TINY) * dd), -1, 1)
+    return (np.sqrt(count) - 1) * np.arctanh(correlation * (1 - max(count**-3.0, 1e-5)))
+
+
+@kernel
+def _add_up(
+    distances: np.ndarray,
+    far: float,
+    caps: np.ndarray,
+    factors: np.ndarray,
+    square_factors: np.ndarray,
+    sums: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """Adds factorsᵀ·d to `sums` and square_factorsᵀ·d² to `squares`, for (observers, N) distances.
+
+    Unlike a matrix product, it gives the same bits on any CPU and any number of threads.
+    """
+    row = np.empty(distances.shape[1])
+    for observer in range(len(distances)):
+        cap = caps[observer]
+        for node in range(len(row)):
+            distance = distances[observer, node]
+            row[node] = min(far if distance == UNREACHED else distance, cap)
+        for i in range(len(sums)):
+            factor = factors[observer, i]
+            for node in range(len(row)):
+                sums[i, node] += factor * row[node]
+        for i in range(len(squares)):
+            factor = square_factors[observer, i]
+            for node in range(len(row)):
+                squares[i, node] += factor * row[node] * row[node]
