@@ -8,3 +8,4 @@ from tqdm import tqdm
 def note(text: str) -> None:
     """Write one line, above any progress bar."""
     tqdm.write(text, file=sys.stderr)
+    sys.stderr.flush()

@@ -82,7 +82,7 @@ DEFINITIONS = {
     "closeness": nx.closeness_centrality,
     "betweenness": nx.betweenness_centrality,
     "hits": lambda graph: eigenvector(graph) / eigenvector(graph).sum(),
-    "pagerank": lambda graph: nx.pagerank(graph, tol=1e-16, max_iter=1000),
+    "pagerank": lambda graph: nx.pagerank(graph, tol=1e-15, max_iter=1000),
     "h_index": h_index,
     "leaderrank": leaderrank,
     "k_shell": nx.core_number,
