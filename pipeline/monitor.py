@@ -3,20 +3,24 @@
 import asyncio
 import io
 import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
 from tqdm import tqdm
 
 from spreadlab import plot
 from spreadlab.plot.selection import NothingToDraw
+from spreadlab.results import Results
 from spreadlab.running.ledger import Tally
 
 if TYPE_CHECKING:
     from spreadlab.running.interface import BackgroundRun
 
 _SECONDS_BETWEEN_REFRESHES = 0.5
+_READER = ThreadPoolExecutor(1, "spreadlab-monitor")
 _PLOTS = {"localization": plot.precision, "competition": plot.performance}
 _BAR_STYLES = {"running": "info", "done": "success", "cancelled": "warning", "failed": "danger"}
 _SIDE_BY_SIDE = {"flex_flow": "row wrap", "align_items": "flex-start"}
@@ -39,25 +43,25 @@ class Monitor:
                 widgets.Box(list(self.plots.values()), layout=_SIDE_BY_SIDE),
             ]
         )
-        self._draw_at, self._ended = 0.0, False
+        self.final = False  # whether it shows how the run ended, plots included
+        self._reading: Future[tuple[Results, float]] | None = None
+        self._read_at, self._last_reading = 0.0, False
 
     def follow(self) -> None:
         """Refresh now, and whenever the kernel is idle until the run ends."""
         self.refresh()
-        if not self._ended:
+        if not self.final:
             asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_REFRESHES, self.follow)
 
     def refresh(self) -> None:
-        if self._ended:
+        if self.final:
             return
         state = self._run.state
-        self._ended = state != "running"
         self.status.value = self._describe(state)
-        self.cancel.disabled = self._ended or self._run.stop.is_set()
+        self.cancel.disabled = state != "running" or self._run.stop.is_set()
         for bar in self.bars.values():
             bar.refresh(state)
-        if self._ended or time.monotonic() >= self._draw_at:
-            self._draw()
+        self._refresh_plots(ended=state != "running")
 
     def _describe(self, state: str) -> str:
         run = self._run
@@ -69,9 +73,21 @@ class Monitor:
         troubles += [run.failure_report()] if run.failures else []
         return " · ".join(parts) + "".join(f"<pre>{escape(text)}</pre>" for text in troubles)
 
-    def _draw(self) -> None:
-        started = time.monotonic()
-        results = self._run.partial()
+    def _refresh_plots(self, ended: bool) -> None:
+        """Reading a large store takes seconds, so another thread does that."""
+        if self._reading is None:
+            anything = any(tally.settled for tally in self._run.progress.values())
+            if ended or (anything and time.monotonic() >= self._read_at):
+                self._last_reading = ended
+                self._reading = _READER.submit(_timed, self._run.partial)
+        elif self._reading.done():
+            read, self._reading, self.final = self._reading, None, self._last_reading
+            results, reading = read.result()
+            _, drawing = _timed(lambda: self._draw(results))
+            # The driver shares this process, so the plots get a tenth of the time at most.
+            self._read_at = time.monotonic() + max(9 * (reading + drawing), 2)
+
+    def _draw(self, results: Results) -> None:
         for half, image in self.plots.items():
             try:
                 figure = _PLOTS[half](results)
@@ -80,9 +96,11 @@ class Monitor:
             png = io.BytesIO()
             figure.savefig(png, format="png", dpi=100)
             image.value, image.layout.display = png.getvalue(), None
-        # The driver shares this process, so drawing gets a tenth of the time at most.
-        now = time.monotonic()
-        self._draw_at = now + max(9 * (now - started), 2)
+
+
+def _timed(function: Callable[[], Any]) -> tuple[Any, float]:
+    started = time.monotonic()
+    return function(), time.monotonic() - started
 
 
 class _Bar:

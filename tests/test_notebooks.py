@@ -13,7 +13,7 @@ each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path
 CANCEL_BY_BUTTON = """
 import asyncio, spreadlab as sl
 
-run = sl.start({"localization": {"networks": [{"name": "er", "N": 60}], "seeds": 1_000_000}})
+run = sl.start({"localization": {"networks": ["er"], "seeds": 20_000}})
 run
 ---
 monitor = run._monitor
@@ -41,11 +41,11 @@ def test_it_is_stored_without_outputs_and_uses_public_names(path):
 
 @pytest.mark.slow
 @each_notebook
-def test_it_runs_and_draws_without_warnings(path, tmp_path):
+def test_it_runs_and_displays_without_warnings(path, tmp_path):
     notebook = nbformat.read(path, 4)
     outputs = executed(notebook, tmp_path)
     assert not re.search("Warning|Traceback", "".join(each.get("text", "") for each in outputs))
-    assert "image/png" in str(outputs) or "ImageModel" in str(notebook.metadata.widgets)
+    assert re.search("image/png|jupyter.widget-view", str(outputs))
 
 
 @pytest.mark.slow

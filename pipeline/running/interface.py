@@ -69,7 +69,7 @@ class BackgroundRun(Run):
     def cancel(self) -> None:
         """Stop, and release the cluster and the store. What is finished is kept."""
         self.stop.set()
-        self._wait(None)
+        self._ended.wait()
         atexit.unregister(self.cancel)
 
     def result(self, timeout: float | None = None) -> Results:

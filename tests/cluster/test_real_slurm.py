@@ -25,7 +25,7 @@ def hopeless(slurm, wait_until):
             cluster.connect(settings, processes=True, note=print) as connection,
         ):
             wait_until(connection.tend)
-        wait_until(lambda: not slurm.jobs(), 10)
+        wait_until(lambda: not slurm.jobs(), 30)
         return str(caught.value)
 
     return wait

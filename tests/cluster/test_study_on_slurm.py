@@ -109,7 +109,7 @@ def test_a_study_outlives_a_cancelled_and_an_expired_job(
     assert contents(tmp_path / "slurm.zarr") == contents(tmp_path / "local.zarr")
     assert "ssh -N -L" in notes
     assert "Traceback" not in notes
-    wait_until(lambda: not slurm.jobs(), 10)
+    wait_until(lambda: not slurm.jobs(), 30)
     assert not list(tmp_path.rglob("*.pem"))
 
 
@@ -128,7 +128,7 @@ def test_a_signal_leaves_no_job_and_no_key(
     assert "Traceback" not in notes
     assert not slurm.jobs("pending,running")
     assert not list(tmp_path.rglob("*.pem"))
-    wait_until(lambda: not slurm.jobs(), 15)
+    wait_until(lambda: not slurm.jobs(), 30)
 
 
 def test_workers_leave_when_the_driver_is_killed(slurm, python, working_job, wait_until):

@@ -1,5 +1,6 @@
 import asyncio
 import threading
+import time
 
 import pytest
 from studies import CONTEST, SMALL
@@ -25,7 +26,7 @@ def start(method, seeds, client="serial", **sections):
     return sl.start({"localization": grid, **sections}, client=client, block_size=1)
 
 
-def test_it_fills_in_while_result_waits():
+def test_it_fills_in_as_the_run_goes():
     go = threading.Event()
     run = start(lambda network: go.wait() and network.degrees, 3, competition=CONTEST)
     monitor = shown(run)
@@ -36,6 +37,9 @@ def test_it_fills_in_while_result_waits():
     run.result()
     assert "Done" in monitor.status.value
     assert all(bar.progress.value == bar.progress.max for bar in monitor.bars.values())
+    while not monitor.final:
+        time.sleep(0.01)
+        monitor.refresh()
     assert [bytes(image.value[:4]) for image in monitor.plots.values()] == [PNG, PNG]
     assert monitor.cancel.disabled
 
