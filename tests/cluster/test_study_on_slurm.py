@@ -10,9 +10,9 @@ from importlib.resources import files
 import networkx as nx
 import psutil
 import pytest
+from studies import contents, spreadlab
 
 import spreadlab as sl
-from studies import contents, spreadlab
 
 pytestmark = pytest.mark.slow
 
