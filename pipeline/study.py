@@ -2,12 +2,12 @@
 
 import inspect
 import os
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from spreadlab.cluster.toml_files import read_toml
 from spreadlab.competition.contest import PROTOCOL_OPTIONS, Contest
 from spreadlab.localization.grid import Grid
 from spreadlab.storage.admission import identities_of
@@ -35,12 +35,12 @@ class Study:
         if isinstance(study, Mapping):
             return cls._from_sections(study, Path())
         if isinstance(study, str) and study in BUILT_IN:
-            files = [_read(_FILES / name) for name in BUILT_IN[study]]
+            files = [read_toml(_FILES / name) for name in BUILT_IN[study]]
             return cls._from_sections({k: v for file in files for k, v in file.items()}, _FILES)
         path = Path(study).expanduser()
         if not path.exists() and not path.suffix:
             raise InputError(f"{unknown_name('study', str(study), BUILT_IN)}, or give a TOML file")
-        sections = _read(path)
+        sections = read_toml(path)
         try:
             return cls._from_sections(sections, path.parent)
         except InputError as error:
@@ -72,17 +72,6 @@ class Study:
             for axis, labels in part.axes.items():
                 axes[axis] = list(dict.fromkeys([*axes.get(axis, []), *labels]))
         return halves
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read the study {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
 
 
 def _tables(name: str, section: Any) -> list[Mapping[str, Any]]:

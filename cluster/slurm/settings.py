@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,6 +19,7 @@ from pydantic import (
 )
 
 from spreadlab.cluster.slurm.jobqueue import configured
+from spreadlab.cluster.toml_files import read_toml
 from spreadlab.tasks.errors import InputError, unknown_name
 
 # Python with Dask and the compiled kernels takes this much before it does any work.
@@ -114,7 +114,7 @@ def read_settings(source: Mapping[str, Any] | str | os.PathLike[str]) -> Setting
         origin, folder, given = "SLURM settings", Path(), dict(source)
     else:
         path = Path(source).expanduser()
-        origin, folder, given = str(source), path.parent, _read_toml(path)
+        origin, folder, given = str(source), path.parent, read_toml(path)
     given = {_own_name(key): value for key, value in given.items() if value is not None}
     for key in given:
         if key not in Settings.model_fields:
@@ -130,15 +130,6 @@ def read_settings(source: Mapping[str, Any] | str | os.PathLike[str]) -> Setting
         if getattr(settings, key)
     }
     return settings.model_copy(update=folders)
-
-
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def _own_name(key: str) -> str:

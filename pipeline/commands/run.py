@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="local, serial, a SLURM settings file, a scheduler's address or a scheduler file.",
 )
-@click.option("--workers", type=int, help="Size of a local cluster.  [default: all cores allowed]")
+@click.option("--workers", type=int, help="Most cores to use, here or on SLURM.  [default: all]")
 @click.option(
     "--block-size", type=int, help="Most cells in a chain of tasks.  [default: automatic]"
 )

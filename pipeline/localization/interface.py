@@ -49,7 +49,7 @@ def sweep(
         store: a zarr store to create, resume or extend. Without one, results stay in memory.
         client: None for the current Client or else a local cluster; a Client, an address,
             SLURM settings, or "serial" to run in this thread.
-        workers: the size of a local cluster. Default: all the cores allowed.
+        workers: the most cores to use, here or on SLURM. Default: all that are allowed.
         block_size: the most cells in one chain of tasks. Default: a few seconds' worth.
         recompute: labels whose stored results are to be replaced.
         progress: whether to show a bar and the dashboard's address.
