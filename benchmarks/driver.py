@@ -22,7 +22,7 @@ from spreadlab.study import Study
 
 WORKERS = 500
 # What a real cell of the paper's grid costs, which sets the size of the blocks.
-SECONDS_A_CELL = 1e-3
+SECONDS_A_CELL = 1.2e-3
 
 
 def idle_chain(setup, block, family):
@@ -58,9 +58,8 @@ def main(seeds: int = 23_149) -> None:
     cells = seeds * CELLS_A_SEED
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     print(f"{cells:,} cells in {wall:.1f} s; the driver used {cpu:.1f} CPU s, {megabytes:.0f} MB.")
-    print(
-        f"At {1e3 * SECONDS_A_CELL:g} ms a cell it feeds {cells * SECONDS_A_CELL / wall:.0f} workers."
-    )
+    fed = cells * SECONDS_A_CELL / wall
+    print(f"At {1e3 * SECONDS_A_CELL:g} ms a cell, it feeds {fed:.0f} workers.")
 
 
 if __name__ == "__main__":
