@@ -98,6 +98,8 @@ def report(network: Network, source: int, noisy: bool, rng: np.random.Generator)
         shape = 10 ** rng.uniform(0, 1.2)
         delays = rng.gamma(shape, 1 / shape / beta, len(network.indices))
         times, known = arrival_times(network, source, delays), False
+        if rng.random() < 0.25:  # A clock as coarse as a link's mean delay.
+            times = np.floor(times * beta + rng.random())
     else:
         times = si(network, source, beta, rng)
     if noisy:

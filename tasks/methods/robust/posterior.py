@@ -54,7 +54,7 @@ def credible_set(log_probabilities: np.ndarray, confidence: float) -> np.ndarray
     if not len(best_first):
         return best_first
     descending = log_probabilities[best_first]
-    last = np.searchsorted(np.cumsum(np.exp(descending))[:-1], lowest_tie(np.float64(confidence)))
+    last = np.searchsorted(np.cumsum(np.exp(descending))[:-1], lowest_tie(np.array(confidence)))
     return best_first[descending >= lowest_tie(descending[last])]
 
 
@@ -93,7 +93,7 @@ def doubts(
     return {
         "always": 1.0,
         "stepwise": float(screening.clock.stepwise),
-        "explained": np.arcsinh(shortlist.explained / 3),
+        "explained": shortlist.explained,
         "unsure_if_good": np.log(0.01 - if_good.max()),
         "unsure_if_noisy": np.log(0.01 - if_noisy.max()),
     }

@@ -16,10 +16,11 @@ _TINY = 1e-9
 
 
 class Screening(NamedTuple):
-    """The report's clock, and each clue's value at each node."""
+    """The report's clock, each clue's value at each node, and the highest plain correlation."""
 
     clock: Clock
     clues: dict[str, np.ndarray]
+    correlation: float
 
 
 def screen(network: Network, report: Observations) -> Screening:
@@ -41,27 +42,28 @@ def screen(network: Network, report: Observations) -> Screening:
     times = np.append(clock.times, np.full(waiting, min(clock.as_of, 2 * clock.times.max()) + 1))
     caps = np.append(np.full(len(hops), np.inf), np.full(waiting, hops.max() + 2))
     remoteness = _mean_distance(from_all, len(watchers), far)[watchers]
-    fit, early_fit = _fits(network, watchers, times, remoteness, far, caps)
+    plain, early = _correlations(network, watchers, times, remoteness, far, caps)
 
     is_first, is_watcher = np.zeros((2, network.n_nodes))
     is_first[first] = is_watcher[watchers] = 1
     clues = {
-        "fit": fit,
-        "early_fit": early_fit,
+        "fit": _significance(plain, len(watchers)),
+        "early_fit": _significance(early, len(watchers)),
         "degree": np.log1p(network.degrees),
         "heard_first": is_first,
+        "tied_for_first": is_first * np.log(len(first)),
         "heard_later": is_watcher - is_first,
         "hops_to_first": np.log1p(_mean_distance(from_first, len(first), far)),
         "no_path_to_first": (from_first.reached == 0).astype(float),
     }
-    return Screening(clock, clues)
+    return Screening(clock, clues, plain.max())
 
 
 def _mean_distance(totals: search.Totals, n_sources: int, far: float) -> np.ndarray:
     return (totals.distance + far * (n_sources - totals.reached)) / n_sources
 
 
-def _fits(
+def _correlations(
     network: Network,
     watchers: np.ndarray,
     times: np.ndarray,
@@ -87,21 +89,18 @@ def _fits(
     # Remote observers are late wherever the source is. With few, that is only partly taken out.
     taken_out = count / (count + 5) / ((early * r * r).sum() + _TINY)
     tr = (early * early_t * r).sum()
-    return _significance(td, (even * t * t).sum(), dd, count), _significance(
-        early_td - taken_out * tr * rd,
-        (early * early_t * early_t).sum() - taken_out * tr * tr,
-        early_dd - taken_out * rd * rd,
-        count,
-    )
+    early_td -= taken_out * tr * rd
+    early_dd -= taken_out * rd * rd
+    tt, early_tt = (even * t * t).sum(), (early * early_t * early_t).sum() - taken_out * tr * tr
+    return td / np.sqrt((tt + _TINY) * dd), early_td / np.sqrt((early_tt + _TINY) * early_dd)
 
 
 def _centered(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return values - (weights * values).sum()
 
 
-def _significance(td: np.ndarray, tt: float, dd: np.ndarray, count: int) -> np.ndarray:
-    """(√K − 1)·artanh ρ, from covariances. ρ is shrunk, as a few times fit perfectly by chance."""
-    correlation = np.clip(td / np.sqrt((tt + _TINY) * dd), -1, 1)
+def _significance(correlation: np.ndarray, count: int) -> np.ndarray:
+    """(√K − 1)·artanh ρ, with ρ shrunk, since a few times can fit perfectly by chance."""
     return (np.sqrt(count) - 1) * np.arctanh(correlation * (1 - max(count**-3.0, 1e-5)))
 
 

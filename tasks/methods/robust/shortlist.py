@@ -36,7 +36,7 @@ _DECIMALS = 6
 class Shortlist(NamedTuple):
     """Some nodes, and each clue's value at each of them.
 
-    `explained` is the log-likelihood that the best guess gains over reports in random order.
+    `explained` grows with how much better than chance the best guess predicts who hears when.
     """
 
     suspects: np.ndarray
@@ -66,14 +66,20 @@ def examine(
     # The filter takes neighbours as independent and so overstates large differences: damp them.
     best = of_suspects.max() if len(suspects) else of_blend.max()
     fit, early_fit = screening.clues["fit"], screening.clues["early_fit"]
+    explained = np.arcsinh((best - by_chance) / 3)
     clues = {
         "listed": np.ones(len(suspects)),
+        "explained": np.full(len(suspects), explained),
         "behind_best": np.log1p((best - of_suspects) / 2),
         "ahead_of_blend": np.arcsinh((of_suspects - of_blend.max()) / 4),
         "fit": fit[suspects] - fit.max(),
         "early_fit": early_fit[suspects] - early_fit.max(),
     }
-    return Shortlist(suspects, clues, best - by_chance)
+    # The filter earns more trust in whole steps, and less where distance alone explains the times.
+    for name in ("listed", "behind_best"):
+        clues[f"{name}_x_stepwise"] = clues[name] * screening.clock.stepwise
+        clues[f"{name}_x_correlation"] = clues[name] * screening.correlation
+    return Shortlist(suspects, clues, explained)
 
 
 def _first_reports(report: Observations, clock: Clock) -> tuple[np.ndarray, np.ndarray]:

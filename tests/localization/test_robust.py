@@ -1,0 +1,194 @@
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import graphs
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spreadlab.tasks.build import MODELS
+from spreadlab.tasks.convert import to_network
+from spreadlab.tasks.methods.network_map import NetworkMap
+from spreadlab.tasks.methods.pearson import pearson
+from spreadlab.tasks.methods.robust import credible_set, robust
+from spreadlab.tasks.methods.robust.clock import read_clock
+from spreadlab.tasks.network import Network
+from spreadlab.tasks.observations import Delay, Observations
+from spreadlab.tasks.perturb import MODIFICATIONS
+from spreadlab.tasks.propagate import si
+from spreadlab.tasks.score import ranks, score
+
+
+def locate(network, nodes, times, **known):
+    report = Observations.of(np.array(nodes), np.array(times, float), **known)
+    return robust(NetworkMap(network), [report])[0]
+
+
+def watch(network, beta, n_observers, rng):
+    source = int(rng.integers(network.n_nodes))
+    observers = rng.permutation(network.n_nodes)[:n_observers]
+    return source, observers, si(network, source, beta, rng)[observers]
+
+
+@st.composite
+def outbreaks(draw):
+    """A network, observers and times: in steps or not, and some not reached. One has heard."""
+    network = to_network(draw(graphs(max_nodes=60)))
+    rng = np.random.default_rng(draw(st.integers(0, 2**16)))
+    _, observers, times = watch(network, 0.6, draw(st.integers(1, network.n_nodes)), rng)
+    times[0] = min(times[0], 3)
+    if draw(st.booleans()):
+        times += rng.normal(0, 0.4, len(times))
+    return network, observers, times
+
+
+@given(outbreaks(), st.sampled_from([None, 0.01, 0.6, 1.0]))
+def test_probabilities_add_up_and_only_the_unreached_are_ruled_out(outbreak, beta):
+    _, observers, times = outbreak
+    found = locate(*outbreak, beta=beta)
+    assert np.exp(found).sum() == pytest.approx(1)
+    assert set(np.flatnonzero(~np.isfinite(found))) == set(observers[np.isinf(times)])
+
+
+@given(outbreaks(), st.sampled_from([1e-9, 0.1, 7, 86400]), st.sampled_from([0, -3.3, 1e4]))
+def test_neither_the_unit_nor_the_origin_of_time_matters(outbreak, unit, shift):
+    network, observers, times = outbreak
+    expected = locate(*outbreak)
+    assert locate(network, observers, (times + shift) * unit) == pytest.approx(expected, abs=1e-6)
+
+
+@given(outbreaks(), st.sampled_from([None, 0.6]), st.randoms())
+def test_renaming_nodes_changes_nothing(outbreak, beta, random):
+    network, observers, times = outbreak
+    names = np.array(random.sample(range(network.n_nodes), network.n_nodes))
+    renamed = locate(network.with_edges(names[network.edges]), names[observers], times, beta=beta)
+    assert renamed[names] == pytest.approx(locate(*outbreak, beta=beta), abs=1e-7)
+
+
+def test_nodes_in_like_positions_tie_even_if_the_shortlist_cannot_hold_them_all():
+    star = to_network(nx.star_graph(100))
+    assert len(set(ranks(locate(star, [1, 2, 3], [2, 2, 3]))[4:])) == 1
+    grid = to_network(nx.convert_node_labels_to_integers(nx.grid_2d_graph(9, 9)))
+    rank = ranks(locate(grid, [0, 8, 72, 80, 40], [8, 8, 8, 8, 3])).reshape(9, 9)
+    assert (rank == rank.T).all()
+    assert (rank == rank[::-1]).all()
+
+
+def test_a_report_does_not_depend_on_its_batch():
+    rng = np.random.default_rng(0)
+    network = MODELS["ba"](rng, N=200)
+    reports = [Observations.of(*watch(network, 0.5, k, rng)[1:], beta=0.5) for k in (70, 0, 9)]
+    together = robust(NetworkMap(network), reports)
+    for row, report in zip(together, reports, strict=True):
+        assert np.array_equal(row, robust(NetworkMap(network), [report])[0])
+    assert np.isneginf(together[1]).all()
+
+
+def test_use_beta_off_is_the_same_as_not_knowing_it():
+    rng = np.random.default_rng(0)
+    network_map = NetworkMap(MODELS["er"](rng, N=200))
+    told = Observations.of(*watch(network_map.network, 0.4, 40, rng)[1:], beta=0.4)
+    untold = [replace(told, beta=None, delay=delay) for delay in (None, Delay(2.5, 1))]
+    ignoring = robust(network_map, [told], use_beta=False)
+    assert (robust(network_map, untold) == ignoring).all()
+    assert not np.allclose(robust(network_map, [told]), ignoring)
+
+
+def test_it_finds_a_source_outside_the_largest_component():
+    network = to_network(nx.disjoint_union(nx.path_graph(50), nx.star_graph(6)))
+    found = locate(network, [10, 20, 30, 51, 52, 53], [25, 15, 25, 1, 1, 1])
+    assert found.argmax() == 50
+
+
+def test_those_not_reached_push_suspicion_away():
+    path = to_network(nx.path_graph(21))
+    left, right = np.s_[:10], np.s_[11:]
+    alone = np.exp(locate(path, [10], [0]))
+    assert alone[left].sum() == pytest.approx(alone[right].sum())
+    warned = np.exp(locate(path, [10, 12, 14], [0, np.nan, np.nan]))
+    # Each node on the silent side is now less likely than its mirror image.
+    assert (warned[right] < warned[left][::-1]).all()
+
+
+def test_a_longer_silence_says_more():
+    path = to_network(nx.path_graph(21))
+    soon, late = (locate(path, [9, 10, 13], [0, 1, np.nan], as_of=as_of) for as_of in (1, 5))
+    assert not np.allclose(soon, late)
+
+
+@pytest.mark.parametrize("n_nodes", [1, 2, 40])
+def test_a_map_without_links_points_at_who_heard_first(n_nodes):
+    nothing = np.empty(0, int)
+    everyone = np.arange(n_nodes)
+    assert locate(Network.from_edges(n_nodes, nothing, nothing), everyone, everyone).argmax() == 0
+
+
+def test_a_hub_among_thousands_of_observers_overflows_nothing():
+    star = to_network(nx.star_graph(5000))
+    times = si(star, 0, 0.5, np.random.default_rng(0))
+    found = np.exp(locate(star, np.arange(1, 4000), times[1:4000], beta=0.5))
+    assert found.sum() == pytest.approx(1)
+    # Half the observers heard at once, so none of them is as likely as a leaf that nobody watches.
+    assert 0 < found[1:4000].max() < found[4000:].min()
+
+
+def test_a_certain_spread_along_a_long_path_is_traced_exactly():
+    path = to_network(nx.path_graph(3000))
+    observers = np.arange(0, 3000, 97)
+    assert locate(path, observers, np.abs(observers - 1234), beta=1.0).argmax() == 1234
+
+
+@pytest.mark.parametrize(
+    ("times", "beta", "steps", "stepwise", "beta_of_step"),
+    [
+        ([0, 2, 2, 4], 0.5, [0, 2, 2, 4], True, 0.5),
+        ([0, 2, 2, 4], None, [0, 1, 1, 2], True, None),
+        ([0, 9, 10, 21], 0.1, [0, 1.8, 2, 4.2], True, 1 - 0.9**5),
+        ([0, 0.55, 1, 1.25], 0.5, [0, 1.1, 2, 2.5], False, None),
+        ([0, 700, 701, 1399], None, [0, 1.4, 1.402, 2.798], False, None),
+    ],
+)
+def test_the_clock(times, beta, steps, stepwise, beta_of_step):
+    report = Observations.of(np.arange(4), np.array(times), beta=beta)
+    clock = read_clock(report, np.array([0, 1, 1, 1]))
+    assert clock.times == pytest.approx(steps)
+    assert (clock.stepwise, clock.beta) == (stepwise, pytest.approx(beta_of_step))
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "confidence", "expected"),
+    [
+        ([0.2, 0.7, 0.1], 0.9, [1, 0]),
+        ([0.2, 0.7, 0.1], 0.91, [1, 0, 2]),
+        ([0.25] * 4, 0.1, [0, 1, 2, 3]),
+        ([0.4, 0, 0.6], 1, [2, 0]),
+        ([0, 0], 0.9, []),
+    ],
+)
+def test_credible_set(probabilities, confidence, expected):
+    with np.errstate(divide="ignore"):
+        assert credible_set(np.log(probabilities), confidence).tolist() == expected
+
+
+def test_on_wrong_maps_it_beats_pearson_and_does_not_overstate_its_case():
+    hits, rival_hits, claimed, covered = [], [], [], []
+    for seed in range(240):
+        rng = np.random.default_rng(seed)
+        network = MODELS[["er", "ba"][seed % 2]](rng, N=400)
+        modify = MODIFICATIONS[["add", "hide", "fluctuate"][seed % 3]]
+        seen = NetworkMap(modify(network, 0.4, rng))
+        source, observers, times = watch(network, 0.7, 80, rng)
+        reports = [Observations.of(observers, times, beta=0.7)]
+        found = robust(seen, reports)
+        hits.append(score(found, source)[0])
+        rival_hits.append(score(pearson(seen, reports), source)[0])
+        claimed.append(np.exp(found.max()))
+        covered.append(source in credible_set(found[0], 0.9))
+    assert 1 - np.mean(hits) < 0.65 * (1 - np.mean(rival_hits))
+    assert np.mean(covered) > 0.85
+    # It errs towards doubt on these networks, but must not claim more than it delivers.
+    assert np.mean(claimed) < np.mean(hits)
+    sure = np.array(claimed) > 0.9
+    assert sure.mean() > 0.1
+    assert np.array(hits)[sure].mean() > 0.9
