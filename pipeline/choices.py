@@ -12,7 +12,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from spreadlab.own_functions import Portable, load_function, names_a_function, source_digest
+import numpy as np
+
+from spreadlab.own.loading import load_function, names_a_function
+from spreadlab.own.portable import Portable
+from spreadlab.own.recognizing import source_digest
 from spreadlab.tasks.errors import InputError, unknown_name
 
 Table = Mapping[str, Callable[..., Any]]
@@ -52,14 +56,14 @@ def choose(kind: str, argument: Any, table: Table, folder: Path = Path()) -> Cho
         return _builtin(kind, argument, settings, table)
     if callable(argument):
         return _own(kind, argument, settings)
-    raise InputError(f"a {kind} must be a name or a callable, not {argument!r}")
+    raise InputError(f"a {kind} must be a name or a callable, not {argument!r:.80}")
 
 
 def labelled(field: str, arguments: Any, resolve: Callable[[Any], Any]) -> dict[str, Any]:
     """Resolve one argument, a list of them, or a dict from labels to them. Keeps their order."""
-    if isinstance(arguments, Mapping):
-        if any(isinstance(argument, int | float) for argument in arguments.values()):
-            raise InputError(f"{field}: settings go under a label, as in {{'mine': {arguments}}}")
+    if isinstance(arguments, np.ndarray) and arguments.dtype.kind in "OUT":
+        arguments = arguments.tolist()
+    if isinstance(arguments, Mapping) and not _is_one_with_settings(arguments):
         pairs = [(str(label), resolve(argument)) for label, argument in arguments.items()]
     else:
         several = isinstance(arguments, list | tuple | KeysView)
@@ -73,6 +77,12 @@ def labelled(field: str, arguments: Any, resolve: Callable[[Any], Any]) -> dict[
                 f"{field}: {label!r} is repeated. Remove one, or give each its own label in a dict"
             )
     return dict(pairs)
+
+
+def _is_one_with_settings(arguments: Mapping[str, Any]) -> bool:
+    """`{"path": "a.csv"}` is a file, but `{"path": graph}` is a graph with that label."""
+    named = (arguments.get(key) for key in ("name", "path"))
+    return "function" in arguments or any(isinstance(each, str | os.PathLike) for each in named)
 
 
 def _with_label(argument: Any, resolve: Callable[[Any], Any]) -> tuple[str, Any]:
@@ -141,7 +151,7 @@ def _own(kind: str, function: Callable[..., Any], settings: dict[str, Any]) -> C
     identity = {"source": source_digest(bound)}
     if version is not None:
         identity["version"] = str(version)
-    return Choice(label, Portable(bound), None, identity)
+    return Choice(label, Portable(bound, label), None, identity)
 
 
 def required(signature: inspect.Signature) -> list[str]:
@@ -155,4 +165,6 @@ def required(signature: inspect.Signature) -> list[str]:
 
 def path_in(folder: Path, path: str | os.PathLike[str]) -> Path:
     """A path as written in a study file, which is relative to that file's folder."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a path must be text, not {path!r}")
     return folder / Path(path).expanduser()

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from spreadlab.choices import Choice, checked, choose, path_in, required
-from spreadlab.own_functions import names_a_function
+from spreadlab.own.loading import names_a_function
+from spreadlab.own.recognizing import spelled_out
 from spreadlab.tasks.build import MODELS
 from spreadlab.tasks.callables import call
 from spreadlab.tasks.convert import to_network
@@ -92,14 +93,14 @@ def as_network(argument: Any, *, seed: int = 0, **reading: Any) -> Network:
 
 def network_source(argument: Any, folder: Path = Path()) -> NetworkSource:
     """Resolve a catalogue name, path, graph, callable, or a dict with settings for one of them."""
-    if isinstance(argument, Mapping):
+    if isinstance(argument, Mapping) and not hasattr(argument, "tocoo"):
         if "path" in argument:
             reading = {key: value for key, value in argument.items() if key != "path"}
             options = dict.fromkeys(set(inspect.signature(read_network).parameters) - {"path"}, Any)
             return _from_file(
                 path_in(folder, argument["path"]), checked("a file", reading, options)
             )
-        if argument.get("name") in DATASETS:
+        if argument.get("name") in list(DATASETS):
             settings = {key: value for key, value in argument.items() if key != "name"}
             checked(f"network {argument['name']!r}", settings, {})
             return network_source(argument["name"])
@@ -127,19 +128,23 @@ def _from_file(path: Path, reading: dict[str, Any]) -> FixedNetwork:
 
 
 def _content_digest(network: Network) -> str:
-    """Covers labels, direction and weights, which a ranking can see, but not the order of rows."""
+    """Covers labels, direction and attributes, which a ranking can see, but not their order."""
     named = f"{network.fingerprint}{network.labels.tolist()}".encode()
-    return digest(named + _given_links(network))
+    return digest(named + _as_given(network))
 
 
-def _given_links(network: Network) -> bytes:
+def _as_given(network: Network) -> bytes:
     given = network.given
     if given is None:
         return b""
     if not isinstance(given, Arcs):
         arrange = list if given.is_directed() else sorted
-        links = given.edges(data="weight")
-        return "".join(sorted(f"{arrange([str(u), str(v)])}{w}" for u, v, w in links)).encode()
+        rows = [f"{node}{spelled_out(data)}" for node, data in given.nodes(data=True) if data]
+        rows += [
+            f"{arrange([str(u), str(v)])}{spelled_out(data) if data else ''}"
+            for u, v, data in given.edges(data=True)
+        ]
+        return "".join(sorted(rows)).encode()
     ends = np.array([given.tails, given.heads], np.int64)
     tails, heads = ends if given.directed else np.sort(ends, axis=0)
     arcs = tails * network.n_nodes + heads

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from spreadlab.choices import Choice
 from spreadlab.cluster.toml_files import read_toml
 from spreadlab.competition.contest import PROTOCOL_OPTIONS, Contest
 from spreadlab.localization.grid import Grid
+from spreadlab.networks import NetworkModel
 from spreadlab.storage.admission import identities_of
 from spreadlab.storage.schema import Axes
 from spreadlab.tasks.errors import InputError, unknown_name
@@ -64,6 +66,24 @@ class Study:
         return [*self.grids, *self.contests]
 
     @property
+    def own_choices(self) -> list[Choice]:
+        """The user's own callables."""
+        used: list[object] = [
+            each for contest in self.contests for each in contest.rankings.values()
+        ]
+        for grid in self.grids:
+            used += [
+                *grid.methods.values(),
+                *grid.modifications.values(),
+                grid.spread,
+                grid.placement,
+            ]
+            used += [
+                each.model for each in grid.networks.values() if isinstance(each, NetworkModel)
+            ]
+        return [each for each in used if isinstance(each, Choice) and not each.builtin]
+
+    @property
     def axes(self) -> dict[str, Axes]:
         """For each half, the labels that any of its parts asks for, in order."""
         halves: dict[str, Axes] = {}
@@ -76,6 +96,8 @@ class Study:
 
 def _tables(name: str, section: Any) -> list[Mapping[str, Any]]:
     """A section is one table of keys, or a list of them."""
+    if name == "networks":
+        raise InputError("networks must stand under [localization] or [competition]")
     if name not in _SECTIONS:
         raise unknown_name("section", name, _SECTIONS)
     parameters = inspect.signature(_SECTIONS[name].of).parameters.values()

@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 from spreadlab.tasks.errors import InputError
 
@@ -20,7 +23,10 @@ def fractions(field: str, values: Any, interval: str) -> list[float]:
     excluded = 0 if interval.startswith("(") else 1
     rounded = []
     for value in _listed(field, values):
-        number = round(float(value), 12) + 0.0 if _is(value, Real) else None
+        # By way of its text, so that a float32 0.1 is 0.1.
+        number = (
+            round(float(Fraction(str(value))), 12) if _is(value, Real) and abs(value) < 2 else None
+        )
         if number is None or not 0 <= number <= 1 or number == excluded:
             raise InputError(f"{field} must be a number in {interval}, not {value!r}")
         rounded.append(number)
@@ -50,11 +56,13 @@ def _is(value: Any, kind: type) -> bool:
 
 
 def _listed(field: str, values: Any) -> list[Any]:
+    if hasattr(values, "__array__"):
+        values = np.ravel(values)
     several = isinstance(values, Iterable) and not isinstance(values, str | Mapping)
-    values = values.tolist() if hasattr(values, "tolist") else list(values) if several else values
-    if values == []:
+    values = list(values) if several else [values]
+    if not values:
         raise InputError(f"{field} is empty: give at least one value")
-    return values if isinstance(values, list) else [values]
+    return values
 
 
 def _distinct(field: str, values: list[Any]) -> list[Any]:

@@ -1,7 +1,7 @@
 """Calling a user's function with what it names, and checking what it returns."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,14 @@ from spreadlab.tasks.network import Network
 
 
 def call(function: Callable[..., Any], **offered: Any) -> Any:
-    """Call `function` with those of the offered keywords that it names.
+    """Call `function` with those of the offered keywords that it names; with all, if only `**`.
 
     >>> call(lambda times: max(times), times=[1, 2], beta=0.5)
     2
     """
     parameters = inspect.signature(function).parameters
-    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+    kinds = {parameter.kind for parameter in parameters.values()}
+    if kinds - {inspect.Parameter.VAR_POSITIONAL} == {inspect.Parameter.VAR_KEYWORD}:
         return function(**offered)
     return function(**{name: value for name, value in offered.items() if name in parameters})
 
@@ -28,7 +29,9 @@ def node_values(network: Network, values: Any, what: str, *, partial: bool = Fal
 
     With `partial`, nodes that a dict or Series leaves out get NaN; without, they are an error.
     """
-    if isinstance(values, Mapping) or hasattr(values, "items"):
+    if type(values).__name__.endswith("DegreeView"):
+        values = dict(values)
+    if hasattr(values, "items"):
         return _by_label(network, list(values.items()), what, partial)
     floats = _floats(values, what)
     if floats.shape != (network.n_nodes,):

@@ -164,13 +164,18 @@ class Network:
         return graph
 
     def original(self) -> nx.Graph:
-        """The graph as the user gave it, with direction and weights. Repeats add up."""
+        """The graph as the user gave it, with direction and weights, and nodes in number order.
+
+        The weights of a file's repeated links add up.
+        """
         import networkx as nx
 
         if self.given is None:
             return self.to_networkx()
         if not isinstance(self.given, Arcs):
-            return self.given.copy()
+            graph = type(self.given)()
+            graph.add_nodes_from(self.labels.tolist())
+            return nx.compose(graph, self.given)
         tails, heads, weights, directed = self.given
         graph = nx.DiGraph() if directed else nx.Graph()
         graph.add_nodes_from(self.labels.tolist())

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option(
     "--block-size", type=int, help="Most cells in a chain of tasks.  [default: automatic]"
 )
-@click.option("--recompute", multiple=True, metavar="LABEL", help="Replace this label's results.")
+@click.option("--recompute", multiple=True, metavar="LABEL", help="Drop all its stored results.")
 @click.option("--dry-run", is_flag=True, help="Print the size, a time estimate and the job script.")
 def command(
     study: str,
@@ -47,12 +47,13 @@ def command(
     if dry_run:
         _preview(run.study, where, workers)
         return
-    kept = f"What was finished is kept in {out}; the same command resumes."
+    again = "the same command, without --recompute," if recompute else "the same command"
+    kept = f"What was finished is kept in {out}; {again} resumes."
     try:
         run.execute()
     except KeyboardInterrupt:
         note(f"Interrupted. {kept}")
-        raise SystemExit(130) from None
+        raise
     except (ClusterError, OSError) as error:
         raise click.ClickException(f"{error}\n{kept}") from error
 

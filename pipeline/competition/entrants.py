@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from spreadlab.choices import Choice, choose, path_in
-from spreadlab.own_functions import names_a_function
+from spreadlab.own.loading import names_a_function
 from spreadlab.tasks.callables import call, listed, node_values
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.files import read_scores
-from spreadlab.tasks.network import Network
+from spreadlab.tasks.network import Arcs, Network
 from spreadlab.tasks.rankings import RANKINGS
 from spreadlab.tasks.streams import digest
 
@@ -37,17 +37,21 @@ Entrant = Choice | GivenScores
 
 def entrant(argument: Any, networks: Mapping[str, Network], folder: Path) -> Entrant:
     """Scores are a file, Series or array, or `{"scores": {network: one of those}}`."""
-    if isinstance(argument, Mapping) and "scores" in argument:
+    if isinstance(argument, Mapping) and "scores" in argument and not _by_node(argument):
         return _given(argument["scores"], networks, folder)
     names_a_file = isinstance(argument, str) and "." in argument and not names_a_function(argument)
-    by_node = isinstance(argument, Mapping) and not {"name", "function"} & set(argument)
-    if names_a_file or by_node or isinstance(argument, os.PathLike | pd.Series | np.ndarray):
+    are_scores = isinstance(argument, os.PathLike | pd.Series | np.ndarray | list)
+    if names_a_file or are_scores or _by_node(argument):
         return _given(argument, networks, folder)
     return choose("ranking", argument, RANKINGS, folder)
 
 
+def _by_node(argument: Any) -> bool:
+    return isinstance(argument, Mapping) and all(map(pd.api.types.is_number, argument.values()))
+
+
 def _given(given: Any, networks: Mapping[str, Network], folder: Path) -> GivenScores:
-    by_network = isinstance(given, Mapping) and not any(map(pd.api.types.is_number, given.values()))
+    by_network = isinstance(given, Mapping) and not _by_node(given)
     if not by_network and len(networks) > 1:
         example = {label: f"{label}.csv" for label in networks}
         raise InputError(f"scores belong to one network; for several, give scores = {example}")
@@ -59,12 +63,22 @@ def _given(given: Any, networks: Mapping[str, Network], folder: Path) -> GivenSc
         if isinstance(each[label], str | os.PathLike):
             path = path_in(folder, each[label])
             scores[label] = _checked(network, read_scores(path, network), str(path))
+        elif isinstance(each[label], np.ndarray | list) and _was_reordered(network):
+            raise InputError(
+                f"scores in a plain array could follow the order of the graph {label!r}, or "
+                "that of its sorted labels: give a dict or Series by label"
+            )
         else:
             scores[label] = _checked(network, each[label], f"the ranking for {label!r}")
     name = (
         Path(given).stem if isinstance(given, str | os.PathLike) else getattr(given, "name", None)
     )
     return GivenScores(str(name or "scores"), scores)
+
+
+def _was_reordered(network: Network) -> bool:
+    given = network.given
+    return not isinstance(given, Arcs | None) and list(given) != network.labels.tolist()
 
 
 def scores_by(ranking: Choice, network: Network, rng: np.random.Generator) -> np.ndarray:

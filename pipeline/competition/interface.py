@@ -15,6 +15,7 @@ from spreadlab.running.runs import Run
 from spreadlab.storage.store import Location
 from spreadlab.study import Study
 from spreadlab.tasks.competition import tolerance
+from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.progress import steps, watched
 from spreadlab.values import whole_number
@@ -80,15 +81,16 @@ def replay(network: Any, first: Any, second: Any, *, repeat: int = 0, **contest:
     `first` has priority. Takes `compete`'s `protocol` and its options, `seed` and `redraw`.
     """
     repeat = whole_number("repeat", repeat)
-    sections = {"competition": {"networks": [network], "rankings": [first, second], **contest}}
-    (resolved,) = Study.of(sections).contests
-    (label,), (protocol, *_), labels = (
-        resolved.networks,
-        resolved.protocols.values(),
-        resolved.rankings,
-    )
+    pair = {"first": first, "second": second}
+    (resolved,) = Study.of(
+        {"competition": {**contest, "networks": [network], "rankings": pair}}
+    ).contests
+    if len(resolved.protocols) > 1:
+        raise InputError("a match is replayed under one protocol")
+    (label,), (protocol,) = resolved.networks, resolved.protocols.values()
+    labels = tuple(pair)
     arena = Arena(resolved, label, resolved.graph_seed(label, repeat), Serial())
-    arena.need(labels, protocol, [tuple(labels)])
+    arena.need(labels, protocol, [labels])
     with watched():
         rankings = [*arena.ranking_jobs(builtin=False), *arena.ranking_jobs(builtin=True)]
         for job in steps(rankings, "rankings"):
@@ -100,7 +102,7 @@ def replay(network: Any, first: Any, second: Any, *, repeat: int = 0, **contest:
         )
     nodes = pd.Index(field.network.labels, name="node", tupleize_cols=False)
     sweeps = pd.RangeIndex(1, len(course) + 1, name="sweep")
-    one, other = labels
+    one, other = (ranking.label for ranking in resolved.rankings.values())
     return Replay(
         field.network,
         one,

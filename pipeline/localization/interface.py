@@ -140,7 +140,9 @@ def simulate(network: Any, **settings: Any) -> Simulation:
 
 
 def _one_cell(network: Any, *, seed: int = 0, **settings: Any) -> tuple[Setup, Block]:
-    study = Study.of({"localization": {"networks": [network], "seeds": [seed], **settings}})
+    if "seeds" in settings:
+        raise InputError("a cell has one seed: pass seed, not seeds")
+    study = Study.of({"localization": {**settings, "networks": [network], "seeds": [seed]}})
     (grid,) = study.grids
     if grid.n_cells > 1:
         raise InputError("a cell has one beta, r, modification and d_J: for several, use sweep")

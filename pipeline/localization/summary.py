@@ -31,7 +31,8 @@ def summarize(
         `difference_se` and `pairs`.
     """
     ds = half_of(results, "localization")
-    ds = ds if "seed" in ds.dims else ds.expand_dims("seed")
+    needed = ["seed"] if baseline is None else ["seed", "method"]
+    ds = ds.expand_dims([axis for axis in needed if axis not in ds.dims])
     done = ds.state == State.DONE
     precision = ds.precision.where(done)
     summary = xr.Dataset(
@@ -47,7 +48,7 @@ def summarize(
         }
     )
     if baseline is not None:
-        methods = np.atleast_1d(ds.method).tolist()
+        methods = ds.method.values.tolist()
         if baseline not in methods:
             raise unknown_name("baseline", baseline, methods)
         difference = precision - precision.sel({"method": baseline}, drop=True)

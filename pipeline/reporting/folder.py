@@ -45,7 +45,12 @@ def replace(out: Path, draft: Path, store: Path) -> None:
         for new in _files(draft):
             destination = out / new.relative_to(draft)
             destination.parent.mkdir(exist_ok=True)
-            shutil.copyfile(new, destination)
+            try:
+                shutil.copyfile(new, destination)
+            except BaseException:
+                # Half a file would not match the receipt.
+                destination.unlink(missing_ok=True)
+                raise
 
 
 def _files(folder: Path) -> list[Path]:

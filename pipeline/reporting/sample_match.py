@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -84,15 +85,13 @@ def _replayed(ds: xr.Dataset, match: xr.DataArray) -> Replay:
         key: identity.pop(key) for key in ("seed", "redraw") if key in identity
     }
     rankings = identities(ds, "ranking")
-    first, second = (
-        {"name": rankings[side]["name"], "label": side}
-        for side in (match.ranking.item(), match.opponent.item())
-    )
-    return replay(
+    first, second = match.ranking.item(), match.opponent.item()
+    replayed = replay(
         identity | {"name": name} if name in MODELS else name,
-        first,
-        second,
+        rankings[first]["name"],
+        rankings[second]["name"],
         repeat=match.repeat.item(),
         protocol={"stored": identities(ds, "protocol")[match.protocol.item()]},
         **drawing,
     )
+    return replace(replayed, first=first, second=second)

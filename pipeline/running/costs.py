@@ -1,19 +1,17 @@
 """How much work a study is."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 
-from spreadlab.choices import Choice
 from spreadlab.competition.contest import Contest
 from spreadlab.localization.blocks import Block
 from spreadlab.localization.grid import Grid
 from spreadlab.localization.jobs import chain, setup_of
-from spreadlab.networks import NetworkModel
 from spreadlab.running.jobs import literal, new_family
-from spreadlab.running.ledger import Tally
 from spreadlab.storage.schema import MATCHES, Axes
 from spreadlab.study import Study
 from spreadlab.tasks.competition.tolerance import LANES, play
@@ -24,22 +22,13 @@ _WORTH_PROCESSES = 10_000_000
 _SAMPLE_SWEEPS = 100
 
 
-def deserves_processes(study: Study, tallies: Mapping[str, Tally]) -> bool:
+def deserves_processes(study: Study) -> bool:
     """Threads start at once, but share the GIL: that suits the kernels, and short sweeps only."""
-    if any(isinstance(choice, Choice) and not choice.builtin for choice in _choices(study)):
-        return True
-    cells = tallies.get("cells", Tally())
-    nodes = [network.n_nodes for grid in study.grids for network in grid.samples.values()]
-    return (cells.asked - cells.settled) * max(nodes, default=0) > _WORTH_PROCESSES
-
-
-def _choices(study: Study) -> list[object]:
-    choices: list[object] = []
-    for grid in study.grids:
-        choices += [*grid.methods.values(), *grid.modifications.values()]
-        choices += [grid.spread, grid.placement]
-        choices += [each.model for each in grid.networks.values() if isinstance(each, NetworkModel)]
-    return choices + [each for contest in study.contests for each in contest.rankings.values()]
+    work = sum(
+        grid.n_cells * fmean(network.n_nodes for network in grid.samples.values())
+        for grid in study.grids
+    )
+    return bool(study.own_choices) or work > _WORTH_PROCESSES
 
 
 def n_matches(contest: Contest) -> int:

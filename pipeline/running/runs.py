@@ -5,7 +5,10 @@ import threading
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from typing import Any
+
+import cloudpickle
 
 from spreadlab import cluster
 from spreadlab.competition import jobs as competition
@@ -50,6 +53,8 @@ class Run:
         check_recompute(study.parts, self._recompute)
         if client != SERIAL:
             cluster.check(client)
+            # Refuses a function that cannot travel.
+            cloudpickle.dumps(study.own_choices)
         self.dashboard: str | None = None
         self.stop = threading.Event()
         self.under_way = threading.Event()
@@ -70,15 +75,17 @@ class Run:
 
     def execute(self) -> None:
         """Compute what the store lacks."""
-        with signals_raise(), Store.to_write(self._location) as store:
-            admit(store, self.study.parts, self._recompute)
+        with _signals_raise(), Store.to_write(self._location) as store, ExitStack() as stack:
+            # A cluster starts only for work, or to show that it can before results are dropped.
+            executor = cache(lambda: self._executor(stack))
+            admit(store, self.study.parts, self._recompute, before_dropping=executor)
             self.ledger = Ledger(store)
             for grid in self.study.grids:
                 localization.ask(grid, self.ledger)
             for contest in self.study.contests:
                 competition.ask(contest, self.ledger)
             if self._has_work():
-                self._drive()
+                self._drive(executor())
         for what, tally in self.progress.items():
             if tally.unreachable:
                 note(f"{tally.unreachable:,} {what} could not reach their d_J, and do not count.")
@@ -103,19 +110,17 @@ class Run:
         unsettled = any(tally.settled < tally.asked for tally in self.progress.values())
         return unsettled or any(undescribed(part, self.ledger) for part in self.study.parts)
 
-    def _drive(self) -> None:
-        with ExitStack() as stack:
-            executor = self._executor(stack)
-            for contest in self.study.contests if self._shown else ():
-                competition.note_twins(contest)
-            bars = stack.enter_context(closing(Bars(self.ledger.tallies, shown=self._shown)))
+    def _drive(self, executor: Executor) -> None:
+        for contest in self.study.contests if self._shown else ():
+            competition.note_twins(contest)
+        with closing(Bars(self.ledger.tallies, shown=self._shown)) as bars:
             self.under_way.set()
             Driver(self._sources(executor), executor, self.ledger).run(self.stop, bars.refresh)
 
     def _executor(self, stack: ExitStack) -> Executor:
         if self._where == SERIAL:
             return Serial()
-        processes = deserves_processes(self.study, self.progress)
+        processes = deserves_processes(self.study)
         connection = stack.enter_context(
             cluster.connect(self._where, processes=processes, workers=self._workers, note=note)
         )
@@ -134,7 +139,7 @@ class Run:
 
 
 @contextmanager
-def signals_raise() -> Iterator[None]:
+def _signals_raise() -> Iterator[None]:
     """SIGTERM and SIGHUP would end the process on the spot, with jobs queued and keys on disk."""
 
     def leave(number: int, _: Any) -> None:

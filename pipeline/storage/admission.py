@@ -1,8 +1,8 @@
 """Letting a study into a store, without ever mixing results that were made differently."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -27,25 +27,38 @@ class Request(Protocol):
     def identities(self) -> dict[str, dict[str, Any]]: ...
 
 
-def identities_of(requests: Sequence[Request]) -> dict[tuple[str, str, str], Any]:
-    """(group, kind, label) → identity. Within a study, a label means one thing."""
-    merged: dict[tuple[str, str, str], Any] = {}
+class Key(NamedTuple):
+    """A labelled thing in a store, such as the method "mine" of the group "localization"."""
+
+    group: str
+    kind: str
+    label: str
+
+
+def identities_of(requests: Sequence[Request]) -> dict[Key, Any]:
+    """Within a study, a label means one thing."""
+    merged: dict[Key, Any] = {}
     for request in requests:
         for kind, by_label in request.identities.items():
             for label, identity in json.loads(json.dumps(by_label)).items():
-                if merged.setdefault((request.schema.name, kind, label), identity) != identity:
+                if merged.setdefault(Key(request.schema.name, kind, label), identity) != identity:
                     raise InputError(f"the {kind} {label!r} differs between parts of the study")
     return merged
 
 
 def check_recompute(requests: Sequence[Request], recompute: Collection[str]) -> None:
-    labels = {label for _, _, label in identities_of(requests)}
-    for label in recompute:
-        if label not in labels:
-            raise unknown_name("label to recompute", label, sorted(labels))
+    keys = identities_of(requests)
+    for name in recompute:
+        if not _named(name, keys):
+            raise unknown_name("label to recompute", name, sorted({key.label for key in keys}))
 
 
-def admit(store: Store, requests: Sequence[Request], recompute: Collection[str]) -> None:
+def admit(
+    store: Store,
+    requests: Sequence[Request],
+    recompute: Collection[str],
+    before_dropping: Callable[[], object],
+) -> None:
     """Refuse, before any result is touched, or else make room for the requests."""
     groups = {name: Group(store, SCHEMAS[name]) for name in store.manifests}
     for group in groups.values():
@@ -58,32 +71,61 @@ def admit(store: Store, requests: Sequence[Request], recompute: Collection[str])
         if repair(group):
             note(f"{store}: found damage in {name}; the results that it took are pending again.")
 
-    identities = identities_of(requests)
-    replaced = []
-    for (name, kind, label), identity in identities.items():
-        stored = groups[name].manifest.identities[kind].get(label) if name in groups else None
-        if stored and "scores" in stored and "scores" in identity and label not in recompute:
-            # Scores come network by network, and a study may name other networks than the last.
-            identity["scores"] = stored["scores"] | identity["scores"]
-            stored = {"scores": identity["scores"] | stored["scores"]}
-        if stored is not None and (stored != identity or label in recompute):
-            if label not in recompute and _has_results(groups[name], kind, label):
-                raise _mismatch(store, kind, label, stored, identity)
-            replaced.append((groups[name], kind, label))
-    # Old results go before the new identity is recorded, so a kill in between mixes nothing.
-    for group, kind, label in replaced:
-        _clear(group, kind, label)
+    asked = identities_of(requests)
+    stored = {
+        Key(name, kind, label): identity
+        for name, group in groups.items()
+        for kind, by_label in group.manifest.identities.items()
+        for label, identity in by_label.items()
+        if (name, kind, label) in asked
+    }
+    changed = {key for key in stored if _differs(stored[key], asked[key])}
+    replaced = {key for name in recompute for key in _meant(name, stored, changed)}
+    counts = {key: _count_results(groups[key.group], key) for key in sorted(changed | replaced)}
+    for key, count in counts.items():
+        if count and key not in replaced:
+            raise _mismatch(store, key, stored[key], asked[key])
 
+    # Old results go before the new identity is recorded, so a kill in between mixes nothing.
+    for key, count in counts.items():
+        if count:
+            before_dropping()
+            note(f"Dropping all {count:,} results of the {key.kind} {key.label!r}.")
+        _clear(groups[key.group], key)
     for request in requests:
         manifest = store.manifests.setdefault(request.schema.name, Manifest())
         manifest.grow(request.schema, request.axes)
-    for (name, kind, label), identity in identities.items():
-        store.manifests[name].identities.setdefault(kind, {})[label] = identity
+    for key, identity in asked.items():
+        if "scores" in identity and key in stored and key not in counts:
+            identity["scores"] |= stored[key]["scores"]
+        store.manifests[key.group].identities.setdefault(key.kind, {})[key.label] = identity
     store.commit()
 
 
-def _slabs_of(group: Group, kind: str, label: str) -> Iterator[tuple[Table, Box]]:
-    selections: list[Axes] = [{axis: [label]} for axis in group.schema.identified[kind]]
+def _differs(stored: dict[str, Any], asked: dict[str, Any]) -> bool:
+    if "scores" in stored and "scores" in asked:
+        # Scores come network by network, and a study may name other networks than the last.
+        return stored["scores"] | asked["scores"] != asked["scores"] | stored["scores"]
+    return stored != asked
+
+
+def _named(name: str, keys: Iterable[Key]) -> list[Key]:
+    return [key for key in keys if name in (key.label, f"{key.kind}:{key.label}")]
+
+
+def _meant(name: str, stored: Iterable[Key], changed: set[Key]) -> list[Key]:
+    """Where several things go by one label, only those that have changed."""
+    named = _named(name, stored)
+    if changed.intersection(named):
+        return [key for key in named if key in changed]
+    if len({key.kind for key in named}) > 1:
+        choices = " or ".join(sorted({f"'{key.kind}:{key.label}'" for key in named}))
+        raise InputError(f"{name!r} labels more than one thing: recompute {choices}")
+    return named
+
+
+def _slabs_of(group: Group, key: Key) -> Iterator[tuple[Table, Box]]:
+    selections: list[Axes] = [{axis: [key.label]} for axis in group.schema.identified[key.kind]]
     for table in group.schema.tables:
         for selection in selections or [{}]:
             if set(selection) <= set(table.dims):
@@ -91,34 +133,35 @@ def _slabs_of(group: Group, kind: str, label: str) -> Iterator[tuple[Table, Box]
                     yield table, slab
 
 
-def _has_results(group: Group, kind: str, label: str) -> bool:
-    return any(
-        np.isin(group.get(table.state, slab), [State.DONE, State.UNREACHABLE]).any()
-        for table, slab in _slabs_of(group, kind, label)
+def _count_results(group: Group, key: Key) -> int:
+    return sum(
+        int(np.isin(group.get(table.state, slab), [State.DONE, State.UNREACHABLE]).sum())
+        for table, slab in _slabs_of(group, key)
     )
 
 
-def _clear(group: Group, kind: str, label: str) -> None:
-    for table, slab in _slabs_of(group, kind, label):
+def _clear(group: Group, key: Key) -> None:
+    for table, slab in _slabs_of(group, key):
         state = group.get(table.state, slab)
         group.set(table.state, slab, np.minimum(state, np.int8(State.PENDING)))
-        for name in table.values | ({} if kind == table.dims[-1] else table.shared):
+        for name in table.values | ({} if key.kind == table.dims[-1] else table.shared):
             group.set(name, slab, np.nan)
-    if kind == "network":
-        group.manifest.networks.pop(label, None)
+    if key.kind == "network":
+        group.manifest.networks.pop(key.label, None)
 
 
-def _mismatch(store: Store, kind: str, label: str, stored: Any, asked: Any) -> InputError:
+def _mismatch(store: Store, key: Key, stored: Any, asked: Any) -> InputError:
+    _, kind, label = key
     reasons = {
-        "source": "its code has changed",
+        "source": "its code has changed, or a value bound into it",
         "fingerprint": "its content has changed",
         "scores": "its scores have changed",
         "target": "its target has changed",
     }
     changes = "; ".join(
-        reasons.get(key, f"{key} was {stored.get(key)!r} and is now {asked.get(key)!r}")
-        for key in sorted(stored | asked)
-        if stored.get(key) != asked.get(key)
+        reasons.get(name, f"{name} was {stored.get(name)!r} and is now {asked.get(name)!r}")
+        for name in sorted(stored | asked)
+        if stored.get(name) != asked.get(name)
     )
     elsewhere = "store" if kind == "setting" else "label or store"
     return InputError(

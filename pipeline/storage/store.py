@@ -45,7 +45,7 @@ class Store:
 
     @classmethod
     def to_read(cls, location: Location) -> Self:
-        path = Path(location).expanduser()
+        path = _absolute(location)
         if not _holds_store(path):
             raise InputError(f"there is no results store at {path}")
         return cls(path)
@@ -57,7 +57,7 @@ class Store:
         if location is None:
             yield cls(None)
             return
-        path = Path(location).expanduser()
+        path = _absolute(location)
         _holds_store(path)
         with _locked(path):
             for leftover in path.rglob(_HALF_WRITTEN):
@@ -88,6 +88,11 @@ class Store:
         root = zarr.open_consolidated(self.files, mode="r+")
         self.arrays = {name: dict(group.arrays()) for name, group in root.groups()}
         return root
+
+
+def _absolute(location: Location) -> Path:
+    """A notebook may change its working folder during a run."""
+    return Path(location).expanduser().absolute()
 
 
 def _holds_store(path: Path) -> bool:

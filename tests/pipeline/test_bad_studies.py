@@ -1,4 +1,5 @@
 import re
+import threading
 
 import networkx as nx
 import numpy as np
@@ -32,7 +33,13 @@ def no_cluster(monkeypatch):
         ({"methods": ["person"]}, "did you mean 'pearson'"),
         ({"methods": ["gmla", "gmla"]}, "'gmla' is repeated"),
         ({"methods": [{"name": "gmla", "Kf": 3}]}, "did you mean 'K_f'"),
-        ({"methods": {"name": "gmla", "K_f": 3}}, "settings go under a label"),
+        ({"methods": {"name": "gmla", "K_f": 0}}, "K_f = 0"),
+        (
+            {"methods": [{"function": lambda lock: 0, "lock": threading.Lock()}]},
+            "cannot be sent to the workers",
+        ),
+        ({"networks": [{"name": ["er"]}]}, "must be a name or a callable"),
+        ({"networks": [{"path": 5}]}, "a path must be text"),
         ({"methods": [lambda graph: 0]}, "takes 'graph', but a method may only name: network,"),
         ({"methods": ["absent.py:method"]}, "there is no file"),
         ({"modification": "hid"}, "did you mean 'hide'"),
@@ -58,6 +65,10 @@ def test_bad_sweep(change, message, store):
         ({"rankings": ["degree", np.full(120, np.nan)]}, "has NaN for 0, 1"),
         ({"rankings": {"degree": "degree", "mine": {0: 1.0}}}, "missing 119 of the nodes"),
         ({"networks": [nx.empty_graph(1)]}, "network 'network'"),
+        (
+            {"networks": [nx.les_miserables_graph()], "rankings": ["degree", np.arange(77.0)]},
+            "give a dict or Series by label",
+        ),
         ({"protocol": "fare"}, "did you mean 'fair'"),
         ({"p": 2}, "p = 2"),
         ({"sweps": 3}, "did you mean 'sweeps'"),
@@ -76,6 +87,7 @@ def test_bad_contest(change, message, store):
     [
         ("", "needs a [localization] or a [competition]"),
         ("[localisation]\nnetworks = ['er']", "did you mean 'localization'"),
+        ("networks = ['er']", "must stand under [localization]"),
         ("[localization]\nbeta = 0.5", "needs networks"),
         ("[localization]\nnetworks = er", "line 2"),
         ("[localization]\nnetworks = ['er']\nseed = 3", "did you mean 'seeds'"),

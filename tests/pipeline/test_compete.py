@@ -115,6 +115,7 @@ def test_a_ranking_sees_the_original_weights():
 
     compete(networks=[graph], rankings=["degree", strength], protocol=["fair", "stated"])
     assert seen == [dict(graph.degree(weight="weight"))]
+    assert list(seen[0]) == sorted(graph)
 
 
 def test_a_bad_ranking_stops_all_matches_and_can_be_mended(store, played):
@@ -134,6 +135,12 @@ def test_a_ranking_that_raises_fails_only_its_own_matches(client, whole):
         ds = compete(rankings=[*CONTEST["rankings"], lambda network: 1 / 0], client=client)
     assert (ds.state.sel(ranking="lambda", opponent="degree") == sl.State.FAILED).all()
     xr.testing.assert_equal(ds.coverage.sel(whole.coverage.indexes), whole.coverage)
+
+
+def test_replay_takes_a_ranking_against_itself():
+    match = sl.replay(NETWORK, "degree", "degree", sweeps=5)
+    assert (match.first, match.second) == ("degree", "degree")
+    assert match.network.degrees[match.spreaders[0][0]] == match.network.degrees.max()
 
 
 def test_replay_and_target_agree_with_the_stored_match():

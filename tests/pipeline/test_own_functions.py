@@ -1,16 +1,22 @@
 import pickle
+import runpy
+import shutil
+from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 from studies import SMALL, sweep
 
 import spreadlab as sl
 from spreadlab.choices import choose
-from spreadlab.own_functions import source_digest
+from spreadlab.own.recognizing import source_digest
 
 
 def my_pearson(network, observers, times):
@@ -75,13 +81,90 @@ def test_a_failing_method_costs_only_its_own_cells(client):
     assert (ds.precision.isnull() == failed).all()
 
 
-def test_a_function_from_a_file_travels_without_the_file(tmp_path):
+FILE = """
+from functools import cache
+import helper
+
+@cache
+def factorial(n):
+    return n * factorial(n - 1) if n else helper.ONE
+
+def method(beta):
+    return factorial(beta)
+"""
+
+
+def test_functions_from_files_travel_with_their_own_helpers(tmp_path):
+    packed = []
+    for one in (1, -1):
+        folder = tmp_path / str(one)
+        folder.mkdir()
+        (folder / "mine.py").write_text(FILE)
+        (folder / "helper.py").write_text(f"ONE = {one}")
+        packed.append(pickle.dumps(choose("method", "mine.py:method", {}, folder).function))
+        shutil.rmtree(folder)
+    assert [pickle.loads(each)(beta=3) for each in packed] == [6, -6]
+
+
+class Unloadable:
+    def __call__(self, network):
+        return network.degrees
+
+    def __reduce__(self):
+        return import_module, ("only_on_the_driver",)
+
+
+def test_an_import_that_workers_lack_fails_only_that_method(client):
+    with pytest.warns(sl.FailedResultsWarning, match="only_on_the_driver.*method='Unloadable'"):
+        ds = sweep(networks=[SMALL], methods=["pearson", Unloadable()], client=client)
+    assert ((ds.state == sl.State.DONE) == (ds.method == "pearson")).all()
+
+
+def test_networkx_generators_are_models():
+    trial = sl.simulate(partial(nx.barabasi_albert_graph, 40, 2), seed=3)
+    expected = nx.barabasi_albert_graph(40, 2, seed=3)
+    assert nx.utils.edges_equal(trial.network.to_networkx().edges, expected.edges)
+
+
+def test_a_file_edited_after_its_import_does_not_vouch_for_the_old_code(tmp_path):
     file = tmp_path / "mine.py"
-    file.write_text("def twice(x):\n    return 2 * x\ndef method(beta):\n    return twice(beta)\n")
-    packed = pickle.dumps(choose("method", "mine.py:method", {}, tmp_path).function)
-    file.unlink()
-    assert b"twice" in packed
-    assert pickle.loads(packed)(beta=2) == 4
+
+    def imported(source):
+        file.write_text(source)
+        return runpy.run_path(str(file))["method"]
+
+    old = imported("def method(network):\n    return network.degrees\n")
+    new = imported("def method(network):\n    return -1 * network.degrees\n")
+    assert source_digest(old) != source_digest(new)
+    before = source_digest(new)
+    moved = imported("import os\n\ndef method(network):\n    return -1 * network.degrees\n")
+    assert source_digest(moved) == before
+
+
+@dataclass(slots=True)
+class Settings:
+    weight: float
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda x: pd.Series([1.0, x]),
+        lambda x: csr_array([[0, x]]),
+        lambda x: nx.Graph([(0, 1, {"weight": x})]),
+        lambda x: {"alpha": x},
+        lambda x: [x],
+        range,
+        Settings,
+    ],
+)
+def test_the_digest_sees_any_bound_value(make):
+    def enclosing(value):
+        return lambda network: (network, value)
+
+    for bind in (enclosing, lambda value: partial(my_pearson, value)):
+        one, same, other = (source_digest(bind(make(x))) for x in (2, 2, 3))
+        assert one == same != other
 
 
 def test_the_digest_sees_bound_values_but_not_logs():

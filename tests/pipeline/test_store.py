@@ -1,7 +1,9 @@
 import errno
 import json
+import os
 from itertools import count
 
+import networkx as nx
 import numpy as np
 import pytest
 import xarray as xr
@@ -102,6 +104,51 @@ def test_other_settings_are_refused_until_recomputed(store, change, label, messa
     left_over = xr.open_zarr(store, group="localization").sel(seed=[2, 3]).sel({"method": "mine"})
     assert (left_over.state == sl.State.PENDING).all()
     assert left_over.precision.isnull().all()
+
+
+def test_recompute_takes_only_what_is_meant(store, capsys):
+    study = TINY | {"networks": {"mine": {"name": "er", "N": 60}}, "store": store}
+    sweep(**study, methods={"mine": high, "gmla": "gmla"})
+    with pytest.raises(sl.InputError, match="recompute 'method:mine' or 'network:mine'"):
+        sweep(**study, methods={"mine": high}, recompute=["mine"])
+    for name in ("mine", "method:mine"):
+        sweep(**study, methods={"mine": low}, recompute=[name])
+        assert "Dropping all 4 results of the method 'mine'" in capsys.readouterr().err
+    assert (sl.open(store).localization.state == sl.State.DONE).all()
+
+
+def test_recompute_drops_nothing_if_there_is_no_cluster(store, monkeypatch):
+    def refuse(*_, **__):
+        raise sl.ClusterError("no scheduler")
+
+    sweep(**TINY, store=store)
+    kept = contents(store)
+    monkeypatch.setattr("spreadlab.cluster.connect", refuse)
+    with pytest.raises(sl.ClusterError):
+        sweep(**TINY, store=store, client="local", recompute=["small"])
+    assert contents(store) == kept
+
+
+def test_a_change_of_folder_does_not_move_the_store(tmp_path, monkeypatch):
+    elsewhere = tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    monkeypatch.chdir(tmp_path)
+
+    def wander(network):
+        os.chdir(str(tmp_path / "elsewhere"))
+        return network.degrees
+
+    sweep(**TINY, methods=wander, store="relative.zarr")
+    assert sl.status(tmp_path / "relative.zarr").done.sum() == 4
+    assert not list(elsewhere.iterdir())
+
+
+def test_changed_node_attributes_are_a_changed_network(store):
+    graph = nx.cycle_graph(12)
+    sweep(**TINY | {"networks": graph}, store=store)
+    graph.nodes[3]["age"] = 40
+    with pytest.raises(sl.InputError, match="its content has changed"):
+        sweep(**TINY | {"networks": graph}, store=store)
 
 
 def test_a_changed_network_file_is_refused_but_shuffled_rows_are_not(store, tmp_path):
