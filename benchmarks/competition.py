@@ -8,6 +8,7 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 import spreadlab as sl
 from benchmarks.cases import Case, Race, command
@@ -26,7 +27,8 @@ def updates(
 ) -> Race:
     """A unit is 140 million visits to an agent, in real matches: spare lanes do not count."""
     network, rng = as_network(make()), np.random.default_rng(0)
-    given = {f"ranking {i}": rng.random(network.n_nodes) for i in range(10)}
+    nodes = pd.Index(network.labels, tupleize_cols=False)
+    given = {f"ranking {i}": pd.Series(rng.random(network.n_nodes), nodes) for i in range(10)}
     run = partial(
         sl.compete, rankings=given, sir_runs=0, client="serial", progress=False, **options
     )

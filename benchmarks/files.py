@@ -1,4 +1,4 @@
-"""Reading networks, and `locate` from a file or a dict to a ranking."""
+"""Reading networks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,12 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import spreadlab as sl
-from benchmarks.cases import Case, Race, command
-from spreadlab.networks import as_network
-from spreadlab.tasks.network import Network
-from spreadlab.tasks.propagate import si
-
-BETA = 0.5
+from benchmarks.cases import Case, Race
 
 
 def _random_links(nodes: int, links: int) -> np.ndarray:
@@ -61,56 +56,9 @@ def _by_pandas(path: Path) -> object:
     return matrix + matrix.T
 
 
-def _heard(network: Network, observers: int) -> dict[int, float]:
-    rng, nodes = np.random.default_rng(1), network.largest_component
-    times = si(network, int(rng.choice(nodes)), BETA, rng)
-    chosen = rng.choice(nodes, observers, replace=False)
-    return dict(zip(network.labels[chosen].tolist(), times[chosen].tolist(), strict=True))
-
-
-def locating(model: dict[str, object], observers: int, method: str, folder: Path) -> Race:
-    network = as_network(model)
-    locate = partial(sl.locate, method=method, beta=BETA, quiet=True)
-    small = as_network({"name": "er", "N": 100})
-    return Race(
-        partial(locate, network, _heard(network, observers)),
-        warm_up=partial(locate, small, _heard(small, 20)),
-    )
-
-
-def _locate_command(nodes: int, observers: int, method: str, folder: Path) -> Callable[[], object]:
-    links = _random_links(nodes, 5 * nodes)
-    heard = np.array(list(_heard(Network.from_edges(nodes, *links.T), observers).items()))
-    network = _saved(folder / f"links{nodes}.txt", links)
-    times = _saved(folder / f"times{nodes}.csv", heard, "%d,%d\n", "node,time\n")
-    return command("locate", network, times, "--method", method, "--beta", BETA)
-
-
-def locating_from_files(nodes: int, observers: int, method: str, folder: Path) -> Race:
-    return Race(
-        _locate_command(nodes, observers, method, folder),
-        warm_up=_locate_command(200, 20, method, folder),
-    )
-
-
-_ER = {"name": "er"}
 CASES = [
     Case("read 5,000 links", "paper", partial(reading, 1000, 5000, False)),
     Case("read 500,000 links", "large", partial(reading, 10**5, 500_000, False)),
     Case("read 5 million links", "large", partial(reading, 10**6, 5 * 10**6, False)),
     Case("read 5 million links, text labels", "large", partial(reading, 10**6, 5 * 10**6, True)),
-    Case("sl.locate, robust, N = 100", "small", partial(locating, _ER | {"N": 100}, 30, "robust")),
-    *(
-        Case(f"sl.locate, {method}, 300 observers", "paper", partial(locating, _ER, 300, method))
-        for method in ("lptva", "gmla", "pearson", "robust")
-    ),
-    Case("spreadlab locate, N = 1,000", "paper", partial(locating_from_files, 1000, 300, "robust")),
-    *(
-        Case(
-            f"spreadlab locate, {method}, 1 million nodes, 1,000 observers",
-            "large",
-            partial(locating_from_files, 10**6, 1000, method),
-        )
-        for method in ("pearson", "gmla")
-    ),
 ]

@@ -22,6 +22,10 @@ UNREACHED = -1
 _PUSH_COST = 4
 _NODES_THAT_FIT_IN_CACHE = 20_000
 
+# glibc hands freed memory back to the system until it has seen one large block freed. Each search
+# would then fault its buffers in again, which doubles the time of a small localization.
+np.empty(16 << 20, np.uint8)
+
 
 class Waves(NamedTuple):
     """Whom a search reached at each step.
