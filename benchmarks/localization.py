@@ -138,7 +138,7 @@ IN_PYTHON = [
     ("large", "a 500 × 500 grid", partial(grid, 500), 300, ["pearson"]),
 ]
 AS_COMMAND = [
-    ("paper", "`er`", model("er"), 300, ["lptva"]),
+    ("paper", "`er`", model("er"), 300, ["robust", "lptva"]),
     ("large", "a million nodes and 5 million links", MILLION, 1000, ["gmla", "pearson"]),
 ]
 CASES = [
