@@ -2,7 +2,7 @@
 
     python -m research.fit_robust
 
-It takes about two minutes of one core and 2 GB of memory.
+It takes about a minute of one core. New weights change results: raise `tasks.RESULTS_VERSION`.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -28,9 +28,7 @@ def screen(network: Network, report: Observations) -> Screening:
     watchers = np.concatenate([report.observers, report.unreached])
     first = report.observers[report.times == 0]
     from_first, from_all = search.totals(network, first), search.totals(network, watchers)
-    hops = from_first.distance[report.observers] / np.maximum(
-        from_first.reached[report.observers], 1
-    )
+    hops = (from_first.distance / np.maximum(from_first.reached, 1))[report.observers]
     clock = read_clock(report, hops)
 
     # A missing path is probably a long one that the map lacks.
@@ -71,7 +69,10 @@ def _correlations(
     far: float,
     caps: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's correlation of time with distance: the plain one, and one for early reports."""
+    """Each node's correlation of time with distance: the plain one, and one for early reports.
+
+    Two letters name a covariance of time t, distance d and remoteness r.
+    """
     count = len(times)
     even = np.full(count, 1 / count)
     early = (np.searchsorted(np.sort(times), times) / count + 0.05) ** -2
