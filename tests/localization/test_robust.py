@@ -129,8 +129,9 @@ def test_a_hub_among_thousands_of_observers_overflows_nothing():
     times = si(star, 0, 0.5, np.random.default_rng(0))
     found = np.exp(locate(star, np.arange(1, 4000), times[1:4000], beta=0.5))
     assert found.sum() == pytest.approx(1)
-    # Half the observers heard at once, so none of them is as likely as a leaf that nobody watches.
-    assert 0 < found[1:4000].max() < found[4000:].min()
+    # Even if clocks may be off, one that heard late is less likely than a leaf that nobody watches.
+    late = found[1:4000][times[1:4000] > 1]
+    assert 0 < late.min() <= late.max() < found[4000:].min()
 
 
 def test_a_certain_spread_along_a_long_path_is_traced_exactly():

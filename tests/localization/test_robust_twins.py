@@ -96,7 +96,10 @@ def test_fits(graph, seed, n_unreached):
     rng = np.random.default_rng(seed)
     count = len(graph) - 2
     times = np.append(rng.random(count - n_unreached), [np.nan] * n_unreached)
-    clock, clues, _ = screen(to_network(graph), Observations.of(np.arange(count), times))
+    clock, clues, _, discord = screen(to_network(graph), Observations.of(np.arange(count), times))
+    linked = graph.subgraph(range(count - n_unreached)).edges
+    apart = sum(abs(clock.times[a] - clock.times[b]) > 1.5 for a, b in linked)
+    assert discord == (apart + 0.5) / (len(linked) + 2)
 
     d = nx.floyd_warshall_numpy(graph, range(len(graph)), weight=None)[:count]
     among = d[:, :count][np.isfinite(d[:, :count]) & (d[:, :count] > 0)]

@@ -18,9 +18,9 @@ from spreadlab.tasks.score import lowest_tie
 
 Weights = Mapping[str, float]
 
-# Added to the log-odds of noisy clocks when times are not whole steps. Trusting noisy clocks loses
-# far more sources than doubting good ones does, which a fit by likelihood does not weigh.
-_CAUTION = 2.0
+# Added to the log-odds of noisy clocks. Trusting noisy clocks loses far more sources than doubting
+# good ones does, which a fit by likelihood does not weigh.
+_CAUTION = 2.5
 
 
 def robust(
@@ -67,9 +67,7 @@ def _posterior(network: Network, report: Observations) -> np.ndarray:
     if_good = shortlisted(weights["shortlist"], shortlist, log_prior)
     if_noisy = screened(weights["noisy_clocks"], screening, report)
     log_odds = _weighted_sum(weights["doubt"], doubts(screening, shortlist, if_good, if_noisy))
-    if not screening.clock.stepwise:
-        log_odds += _CAUTION
-    return _normalized(np.logaddexp(if_good, if_noisy + log_odds))
+    return _normalized(np.logaddexp(if_good, if_noisy + log_odds + _CAUTION))
 
 
 def screened(weights: Weights, screening: Screening, report: Observations) -> np.ndarray:
@@ -93,6 +91,7 @@ def doubts(
     return {
         "always": 1.0,
         "stepwise": float(screening.clock.stepwise),
+        "discord": screening.discord,
         "explained": shortlist.explained,
         "unsure_if_good": np.log(0.01 - if_good.max()),
         "unsure_if_noisy": np.log(0.01 - if_noisy.max()),

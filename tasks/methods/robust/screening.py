@@ -16,11 +16,15 @@ _TINY = 1e-9
 
 
 class Screening(NamedTuple):
-    """The report's clock, each clue's value at each node, and the highest plain correlation."""
+    """The report's clock, each clue's value at each node, and two measures of the whole report.
+
+    `correlation` is the highest plain one, and `discord` is from `_discord`.
+    """
 
     clock: Clock
     clues: dict[str, np.ndarray]
     correlation: float
+    discord: float
 
 
 def screen(network: Network, report: Observations) -> Screening:
@@ -54,7 +58,13 @@ def screen(network: Network, report: Observations) -> Screening:
         "hops_to_first": np.log1p(_mean_distance(from_first, len(first), far)),
         "no_path_to_first": (from_first.reached == 0).astype(float),
     }
-    return Screening(clock, clues, plain.max())
+    return Screening(clock, clues, plain.max(), _discord(network, report.observers, clock.times))
+
+
+def _discord(network: Network, observers: np.ndarray, times: np.ndarray) -> float:
+    """The share of linked observers that heard over 1.5 steps apart; with few, nearer to 1/4."""
+    tails, heads = network.subgraph(observers).edges.T
+    return (np.count_nonzero(np.abs(times[tails] - times[heads]) > 1.5) + 0.5) / (len(tails) + 2)
 
 
 def _mean_distance(totals: search.Totals, n_sources: int, far: float) -> np.ndarray:
