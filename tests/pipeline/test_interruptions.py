@@ -110,7 +110,6 @@ def test_a_signal_stops_a_run_and_keeps_its_results(tmp_path, store, sent, statu
         command_line("run", study, "--out", store),
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as driver:
         wait_for(lambda: any(store.glob("localization/rank/c.*")))
         driver.send_signal(sent)
