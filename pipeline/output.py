@@ -58,11 +58,11 @@ def write_ranking(
     shown = frame.iloc[: _ROWS_ON_SCREEN if top is None else top or None]
     rows = shown.drop(columns="rank").reset_index()
     rows[rows.columns[0]] = rows[rows.columns[0]].map(str)
-    rows.insert(0, "rank", places(frame["rank"], len(shown)))
+    rows.insert(0, "rank", place_spans(frame["rank"], len(shown)))
     write_table(rows, "table", destination)
 
 
-def places(ranks: pd.Series, count: int) -> list[str]:
+def place_spans(ranks: pd.Series, count: int) -> list[str]:
     """The places of the first rows, such as 1, 2-3 and 2-3."""
     spans: list[str] = []
     for tied in ranks.groupby(ranks, sort=False, dropna=False).size().iloc[:count]:

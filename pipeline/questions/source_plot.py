@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
 
-from spreadlab.output import percent, places, plot_text, writing
+from spreadlab.output import percent, place_spans, plot_text, writing
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.files.times import Kind, readable_unit
 from spreadlab.tasks.network import Network
@@ -165,7 +165,7 @@ def _draw_observers(
 
 def _draw_suspects(axes: Axes, ranking: pd.DataFrame, points: list[np.ndarray]) -> None:
     """Letters stand for their names, which would cover each other."""
-    spans = places(ranking["rank"], len(points))
+    spans = place_spans(ranking["rank"], len(points))
     halo = [withStroke(linewidth=3, foreground="white")]
     style: dict[str, Any] = {
         "color": _RED,

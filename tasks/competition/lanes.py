@@ -15,20 +15,17 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from spreadlab.tasks.aligned import aligned
 from spreadlab.tasks.compiled import inlined
 
 WIDTH = 16
-_BYTES = 4 * WIDTH
 
 Lanes = np.ndarray
 
 
 def empty_rows(*shape: int) -> np.ndarray:
     """A float32 array of `shape` + (WIDTH,), none of whose rows straddles two cache lines."""
-    size = int(np.prod(shape)) * WIDTH
-    spare = np.empty(size + WIDTH, np.float32)
-    start = -spare.ctypes.data % _BYTES // 4
-    return spare[start : start + size].reshape(*shape, WIDTH)
+    return aligned(*shape, WIDTH, dtype=np.float32)
 
 
 def load(rows: np.ndarray, row: int) -> Lanes:

@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from spreadlab.tasks.aligned import aligned
 from spreadlab.tasks.compiled import inlined, kernel
 from spreadlab.tasks.methods.trees import Trees
 
@@ -32,18 +33,12 @@ def prune(trees: Trees, times: np.ndarray, mean_delays: np.ndarray) -> np.ndarra
     changes no bit of the report's result.
     """
     terms = np.empty((len(trees.sizes), len(mean_delays), 2))
-    estimates, totals = _aligned(trees.n_rows, 2 * LANES), _aligned(4 * LANES)
+    estimates, totals = aligned(trees.n_rows, 2 * LANES), aligned(4 * LANES)
     for first in range(0, len(mean_delays), LANES):
         lanes = slice(first, first + LANES)
         given = np.ascontiguousarray(times[:, lanes]), mean_delays[lanes]
         terms[:, lanes] = _prune(trees.links, trees.sizes, *given, estimates, estimates, totals)
     return terms
-
-
-def _aligned(*shape: int) -> np.ndarray:
-    """An array that starts on a 64-byte cache line, so that no vector straddles two."""
-    spare = np.empty(math.prod(shape) + 8)
-    return np.ndarray(shape, buffer=spare, offset=-spare.ctypes.data % 64)
 
 
 @kernel

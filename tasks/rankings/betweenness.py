@@ -9,6 +9,7 @@ from math import ldexp
 
 import numpy as np
 
+from spreadlab.tasks.aligned import aligned
 from spreadlab.tasks.compiled import inlined, kernel
 from spreadlab.tasks.network import Network
 from spreadlab.tasks.rankings.folding import Folded, fold
@@ -39,7 +40,7 @@ def _core_dependencies(network: Network, part: range) -> np.ndarray:
     folded = fold(network)
     core, sources = folded.around(part)
     sizes = folded.sizes[core.labels].astype(np.float64)
-    lists, rows, between = unsigned_lists(core), _aligned_rows(len(sizes)), np.zeros(len(sizes))
+    lists, rows, between = unsigned_lists(core), aligned(len(sizes), WORD), np.zeros(len(sizes))
     for start in range(0, len(sources), WORD):
         word = sources[start : start + WORD]
         waves = search(core, word)
@@ -68,12 +69,6 @@ def _pairs_through_trees(folded: Folded) -> np.ndarray:
     same_side = (folded.component_sizes - sizes) ** 2
     np.add.at(same_side, folded.parents, sizes[folded.children] ** 2)
     return (others**2 - same_side).astype(np.float64)
-
-
-def _aligned_rows(n: int) -> np.ndarray:
-    """(n, WORD) float64 on 64-byte boundaries, so that no vector straddles two cache lines."""
-    memory = np.empty(n * WORD + 8)
-    return memory[-memory.ctypes.data % 64 // 8 :][: n * WORD].reshape(n, WORD)
 
 
 @kernel
