@@ -22,7 +22,7 @@ from spreadlab.study import Study
 
 WORKERS = 500
 # What a real cell of the paper's grid costs, which sets the size of the blocks.
-SECONDS_A_CELL = 1.2e-3
+SECONDS_A_CELL = 0.94e-3
 
 
 def idle_chain(setup, block, family):
