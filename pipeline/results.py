@@ -77,6 +77,11 @@ def status(store: Location) -> pd.DataFrame:
     return frame.assign(asked=frame.sum(axis=1))[["asked", "done", *frame.columns[:-1]]]
 
 
+def totals(counts: pd.DataFrame) -> pd.DataFrame:
+    """`status` summed over the networks, without its rows for single methods."""
+    return counts[counts.index.get_level_values("method") == ""].groupby("what", sort=False).sum()
+
+
 def _counts(group: Group, table: Table) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
     """Counts in the order of `_WORST_FIRST`; for each method too, where the methods differ."""
     methods = group.manifest.axes["method"] if table is CELLS else []

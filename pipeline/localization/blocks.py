@@ -18,6 +18,11 @@ class Block:
         self.axes, self.wanted = axes, wanted
         self.n_cells = CELLS.count(wanted)
 
+    @classmethod
+    def whole(cls, axes: Axes) -> "Block":
+        """Every result along the axes is wanted."""
+        return cls(axes, np.ones([len(axes[axis]) for axis in CELLS.dims], bool))
+
     def halves(self) -> list["Block"]:
         """Two blocks that hold the wanted results between them; none if it is a single result."""
         for axis in _CUTTING_ORDER:

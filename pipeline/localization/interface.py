@@ -146,5 +146,4 @@ def _one_cell(network: Any, *, seed: int = 0, **settings: Any) -> tuple[Setup, B
     (grid,) = study.grids
     if grid.n_cells > 1:
         raise InputError("a cell has one beta, r, modification and d_J: for several, use sweep")
-    wanted = np.ones([len(labels) for labels in grid.axes.values()], bool)
-    return setup_of(grid, *grid.networks, raises=True), Block(grid.axes, wanted)
+    return setup_of(grid, *grid.networks, raises=True), Block.whole(grid.axes)

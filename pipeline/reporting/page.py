@@ -18,7 +18,7 @@ from spreadlab.plot.style import styled
 from spreadlab.reporting.latex import latex_table
 from spreadlab.reporting.parts import Part, Picture, Remark, Section, Table
 from spreadlab.reporting.provenance import citations, origins
-from spreadlab.results import Results
+from spreadlab.results import Results, totals
 from spreadlab.tasks.progress import steps, watched
 
 _PIXELS_AN_INCH = 125
@@ -40,7 +40,6 @@ def write_page(
     for section, views in zip(sections, shown, strict=True):
         if views:
             contents.setdefault(section.half, []).append((section, views))
-    totals = counts[counts.index.get_level_values("method") == ""].groupby("what", sort=False).sum()
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -50,7 +49,7 @@ def write_page(
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         version=version("spreadlab"),
         contents=contents,
-        totals=totals.to_dict("index"),
+        totals=totals(counts).to_dict("index"),
         origins={half: list(origins(ds)) for half, ds in halves.items()},
         citations=citations(halves),
     )

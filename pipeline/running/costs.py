@@ -41,8 +41,7 @@ def grid_seconds(grid: Grid) -> float:
     sample: Axes = {"seed": grid.seeds[:1], "d_J": [sorted(grid.d_J)[len(grid.d_J) // 2]]}
     seconds = 0.0
     for network in grid.networks:
-        axes = grid.axes | sample | {"network": [network]}
-        block = Block(axes, np.ones([len(labels) for labels in axes.values()], bool))
+        block = Block.whole(grid.axes | sample | {"network": [network]})
         task = chain(literal(setup_of(grid, network, raises=False)), block, new_family())
         # The first pass compiles.
         seconds += min(task.compute(scheduler="synchronous").seconds for _ in range(2))
