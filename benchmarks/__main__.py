@@ -24,7 +24,11 @@ import psutil
 
 from benchmarks.cases import Case
 
-AREAS = ("sweep", "localization", "robust", "stages", "competition", "rankings", "files")
+AREAS = [
+    path.stem
+    for path in sorted(Path(__file__).parent.glob("*.py"))
+    if re.search("^CASES", path.read_text(encoding="utf-8"), re.MULTILINE)
+]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -46,7 +50,7 @@ def yardstick() -> float:
     """Y: scipy's unweighted all-pairs shortest paths on an `er` graph."""
     from scipy.sparse.csgraph import shortest_path
 
-    from spreadlab.networks import as_network
+    from spreadlab.inputs.networks import as_network
 
     adjacency = as_network("er").to_scipy()
     return best_seconds(lambda: shortest_path(adjacency, unweighted=True))

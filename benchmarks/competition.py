@@ -12,9 +12,9 @@ import pandas as pd
 
 import spreadlab as sl
 from benchmarks.cases import Case, Race, command
-from spreadlab.networks import as_network
-from spreadlab.tasks.competition.protocols import Protocol
-from spreadlab.tasks.competition.sir import sir
+from spreadlab.inputs.networks import as_network
+from spreadlab.tasks.influence.competition.protocols import Protocol
+from spreadlab.tasks.influence.competition.sir import sir
 
 RANDOM = {"name": "rand", "N": 10_000}
 UPDATES = 140e6

@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sweep import CELLS_A_SEED, GRID
-from spreadlab.localization import blocks, jobs, stages
-from spreadlab.running.jobs import step
-from spreadlab.running.runs import Run
+from spreadlab.engine.job import step
+from spreadlab.engine.runs import Run
+from spreadlab.engine.study import Study
+from spreadlab.kinds.localization import blocks, jobs, stages
 from spreadlab.storage.group import blank
 from spreadlab.storage.schema import CELLS, State
-from spreadlab.study import Study
 
 WORKERS = 500
 # What a real cell of the paper's grid costs, which sets the size of the blocks.

@@ -11,11 +11,11 @@ from scipy.sparse.csgraph import breadth_first_order, shortest_path
 
 import spreadlab as sl
 from benchmarks.cases import Case, Race, command
-from spreadlab.networks import as_network
-from spreadlab.tasks.build import connected
-from spreadlab.tasks.network import Network
-from spreadlab.tasks.observations import Delay
-from spreadlab.tasks.propagate import si
+from spreadlab.inputs.networks import as_network
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.localization.build import connected
+from spreadlab.tasks.localization.observations import Delay
+from spreadlab.tasks.localization.propagate import si
 
 BETA = 0.75
 DELAY = Delay.of_si(BETA)

@@ -13,9 +13,9 @@ import numpy as np
 
 import spreadlab as sl
 from benchmarks.cases import Case, Race, command
-from spreadlab.networks import as_network
-from spreadlab.tasks.network import Network
-from spreadlab.tasks.rankings import RANKINGS
+from spreadlab.inputs.networks import as_network
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.influence.rankings import RANKINGS
 
 # The rivals search from this many nodes, where we search from all.
 SAMPLE = 100

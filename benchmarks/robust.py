@@ -7,7 +7,7 @@ from pathlib import Path
 import spreadlab as sl
 from benchmarks.cases import Case, Race
 from benchmarks.localization import BETA, grid, model, outbreak, path
-from spreadlab.tasks.network import Network
+from spreadlab.tasks.graph.network import Network
 
 
 def locating(build: Callable[[], Network], n_observers: int, beta: float | None, _: Path) -> Race:

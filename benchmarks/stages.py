@@ -17,11 +17,11 @@ import spreadlab as sl
 from benchmarks.cases import Case, Race, command
 from benchmarks.localization import grid, model, path
 from benchmarks.rankings import to_igraph
-from spreadlab.tasks.build import MODELS
-from spreadlab.tasks.ensemble import ensemble_of
-from spreadlab.tasks.network import Network
-from spreadlab.tasks.perturb import MODIFICATIONS
-from spreadlab.tasks.propagate import si
+from spreadlab.tasks.graph.generators import MODELS
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.localization.fluctuations.ensemble import ensemble_of
+from spreadlab.tasks.localization.perturb import MODIFICATIONS
+from spreadlab.tasks.localization.propagate import si
 
 D_J = 0.4
 SIZES = {1000: "paper", 100_000: "large", 1_000_000: "large"}

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from spreadlab.cluster.connection import ClusterError, Connection, Note
 from spreadlab.cluster.local import allowed_cores, local_cluster
-from spreadlab.cluster.shield import shielded
+from spreadlab.cluster.uninterrupted import uninterrupted
 
 if TYPE_CHECKING:
     from spreadlab.cluster.slurm.settings import Settings
@@ -36,7 +36,7 @@ def connect(
     if settings := _slurm_settings(where):
         from spreadlab.cluster.slurm.launch import slurm_cluster
 
-        return shielded(slurm_cluster(settings, settings.jobs_for(workers), note))
+        return uninterrupted(slurm_cluster(settings, settings.jobs_for(workers), note))
     if existing := _existing(where):
         from spreadlab.cluster.existing import borrowed, joined_cluster
 

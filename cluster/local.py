@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from spreadlab.cluster.connection import ClusterError, Connection
-from spreadlab.cluster.shield import shielded
 from spreadlab.cluster.tuning import LOOPBACK, WORKER_ENVIRONMENT
+from spreadlab.cluster.uninterrupted import uninterrupted
 
 _MOST_FAILED_STARTS = 3
 
@@ -31,7 +31,7 @@ def local_cluster(cores: int, *, processes: bool) -> Iterator[Connection]:
         TemporaryDirectory(prefix="spreadlab-") as scratch,
         # Started first, they import Dask while this process does.
         closing(_WorkerProcesses(cores if processes else 0)) as pool,
-        shielded(_scheduler(scratch, threads=0 if processes else cores)) as (client, options),
+        uninterrupted(_scheduler(scratch, threads=0 if processes else cores)) as (client, options),
         # Ended first too, or they would take their time over the scheduler's leaving.
         closing(pool),
     ):

@@ -1,4 +1,4 @@
-"""How `robust` compares with the first paper's methods: prints the tables of docs/robust.md.
+"""How `robust` compares with the first paper's methods: prints the tables of its docs page.
 
 Usage: python -m research.evaluate_robust paper STORE [MODIFICATION ...]
        python -m research.evaluate_robust unfitted STORE [NETWORK_FILE ...]
@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 
 import spreadlab as sl
-from spreadlab.tasks.methods.network_map import NetworkMap
-from spreadlab.tasks.methods.robust import credible_set, robust
-from spreadlab.tasks.observations import Observations
-from spreadlab.tasks.propagate import arrival_times, si
-from spreadlab.tasks.score import credible_set_size
+from spreadlab.tasks.localization.locators.network_map import NetworkMap
+from spreadlab.tasks.localization.locators.robust import credible_set, robust
+from spreadlab.tasks.localization.observations import Observations
+from spreadlab.tasks.localization.propagate import arrival_times, si
+from spreadlab.tasks.localization.score import credible_set_size
 
 NETWORKS = ["er", "ba", "facebook", "email", "california"]
 BETA_AND_R = [(0.5, 0.1), (0.75, 0.2), (0.95, 0.3)]
@@ -36,7 +36,7 @@ def trials(store, networks, beta_and_r=BETA_AND_R, **grid) -> pd.DataFrame:
         for beta, r in beta_and_r
     ]
     rows = pd.concat(results[["precision", "rank"]].to_dataframe() for results in found)
-    rows = rows.unstack("method", sort=False).dropna()
+    rows = rows.unstack("locator", sort=False).dropna()
     # The unmodified network is the same under every modification: count it once.
     modification, d_J = map(rows.index.get_level_values, ["modification", "d_J"])
     return rows[(d_J > 0) | (modification == grid["modification"][0])]

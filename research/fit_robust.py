@@ -15,9 +15,9 @@ from scipy.special import expit, logsumexp
 from tqdm import tqdm
 
 from research.synthetic import Trial, trials
-from spreadlab.tasks.methods.robust import posterior
-from spreadlab.tasks.methods.robust.screening import Screening, screen
-from spreadlab.tasks.methods.robust.shortlist import Shortlist, examine
+from spreadlab.tasks.localization.locators.robust import posterior
+from spreadlab.tasks.localization.locators.robust.screening import Screening, screen
+from spreadlab.tasks.localization.locators.robust.shortlist import Shortlist, examine
 
 N_MAPS = 2400
 # Keeps a weight finite when its clue never points at the source.

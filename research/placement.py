@@ -1,4 +1,4 @@
-"""What each way of placing observers gains: prints the table of docs/placement.md.
+"""What each way of placing observers gains: prints the table of docs/guides/place-observers.md.
 
 Usage: python research/placement.py [METHOD ...]
 """

@@ -1,4 +1,4 @@
-"""The numbers, tables and pictures of docs/reproduction.md, from a finished run of `papers`.
+"""The numbers, tables and pictures of docs/guides/reproduce.md, from a finished run of `papers`.
 
 Usage: python research/reproduction.py papers.zarr
 """
@@ -28,16 +28,16 @@ def claims(localization: xr.Dataset) -> None:
     show("Precision", summary.precision, "d_J")
     show(
         "GMLA's CSS(0.75) under add",
-        summary.css.sel({"method": "gmla", "modification": "add"}),
+        summary.css.sel({"locator": "gmla", "modification": "add"}),
         "d_J",
     )
-    lead = summary.sel({"method": "pearson"})
+    lead = summary.sel({"locator": "pearson"})
     show("Pearson less LPTVA", lead.difference, "d_J")
     show("The same in standard errors", lead.difference / lead.difference_se, "d_J")
     for size in ("largest_component", "other_components"):
         show(f"{size} under hide", summary[size].sel(modification="hide"), "d_J")
 
-    figure_7 = localization.sel({"network": "er", "beta": 0.5, "r": 0.2, "method": "pearson"})
+    figure_7 = localization.sel({"network": "er", "beta": 0.5, "r": 0.2, "locator": "pearson"})
     schemes = sl.summarize(figure_7.sel(modification=["hide", "hide_connected"]))
     show("Figure 7", schemes.precision, "d_J")
     show("Its error bars", 3 * schemes.precision_se, "d_J")
@@ -47,7 +47,7 @@ def unmodified_networks() -> None:
     """The settings for which Ciołek has published results."""
     networks = ["ba", "facebook", "email", "california"]
     results = sl.sweep(networks, beta=[0.2, 0.5, 0.8], r=[0.1, 0.25], seeds=1000)
-    show("Unmodified", sl.summarize(results).precision.squeeze(), "method")
+    show("Unmodified", sl.summarize(results).precision.squeeze(), "locator")
 
 
 def tables(competition: xr.Dataset) -> None:

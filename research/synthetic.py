@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from spreadlab.tasks.build import MODELS, connected
 from spreadlab.tasks.errors import Unreachable
-from spreadlab.tasks.network import Network
-from spreadlab.tasks.observations import Observations
-from spreadlab.tasks.perturb import MODIFICATIONS
-from spreadlab.tasks.propagate import arrival_times, observer_count, si
+from spreadlab.tasks.graph.generators import MODELS
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.localization.build import connected
+from spreadlab.tasks.localization.observations import Observations
+from spreadlab.tasks.localization.perturb import MODIFICATIONS
+from spreadlab.tasks.localization.propagate import arrival_times, observer_count, si
 from spreadlab.tasks.streams import stream
 
 SPREADS_PER_MAP = 3

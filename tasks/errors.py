@@ -1,7 +1,8 @@
-"""The exceptions that a user can act on."""
+"""The exceptions that a user can act on, and words for their messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
@@ -23,3 +24,13 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
     hint = f"; did you mean {by_lower_case[near[0]]!r}?" if near else "."
     choices = ", ".join(by_lower_case.values()) or "(none)"
     return InputError(f"unknown {kind} {name!r}{hint} Choose from: {choices}")
+
+
+def listed(labels: list[Any], most: int = 5) -> str:
+    """The first few labels, for a message."""
+    more = f" and {len(labels) - most:,} more" if len(labels) > most else ""
+    return ", ".join(map(repr, labels[:most])) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

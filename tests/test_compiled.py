@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-HEADER = "from spreadlab.tasks.compiled import kernel\n"
+HEADER = "from spreadlab.tasks.jit.compiled import kernel\n"
 USE = "from outer import outer; print(outer(), sum(outer.stats.cache_hits.values()))"
 
 

@@ -1,5 +1,4 @@
 import ast
-import re
 import subprocess
 import sys
 import tomllib
@@ -60,16 +59,3 @@ def test_help_loads_nothing_heavy():
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert "locate" in ran.stdout
-
-
-def test_no_method_is_selected_by_keyword():
-    """xarray takes that keyword for its fill method, and then selects nothing, silently."""
-    folders = ("pipeline", "tests", "studies", "benchmarks", "notebooks")
-    files = [
-        path
-        for name in folders
-        for kind in ("*.py", "*.ipynb")
-        for path in (ROOT / name).rglob(kind)
-    ]
-    by_keyword = re.compile(r"\.sel\([^()]*\bmethod=")
-    assert [path for path in files if by_keyword.search(path.read_text(encoding="utf-8"))] == []

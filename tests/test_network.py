@@ -7,9 +7,9 @@ from graphs import graphs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spreadlab.tasks.convert import to_network
 from spreadlab.tasks.errors import InputError
-from spreadlab.tasks.network import Network
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.network import Network
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), max_size=60))

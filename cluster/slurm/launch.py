@@ -22,9 +22,9 @@ from spreadlab.cluster.connection import ClusterError, Connection, Note
 from spreadlab.cluster.scheduler import PrivateScheduler, quiet_logs
 from spreadlab.cluster.slurm import script
 from spreadlab.cluster.slurm.jobqueue import SLURMCluster
-from spreadlab.cluster.slurm.keeper import Keeper
 from spreadlab.cluster.slurm.queue import COMMANDS, Queue, Refused
 from spreadlab.cluster.slurm.settings import Settings
+from spreadlab.cluster.slurm.supervisor import Supervisor
 from spreadlab.cluster.tuning import LOOPBACK
 from spreadlab.tasks.errors import InputError, unknown_name
 
@@ -52,8 +52,8 @@ def slurm_cluster(settings: Settings, jobs: int, note: Note) -> Iterator[Connect
         note(f"SLURM jobs: up to {jobs}, named {run}. Logs: {settings.log_directory}")
         note(f"To see the dashboard from your computer: {_tunnel(scheduler.http_server.port)}")
         queue = Queue(run, script_file)
-        keeper = Keeper(queue, jobs, partial(script.log_file, settings, run), note)
-        tend = stack.enter_context(_kept(keeper, queue, scheduler, note))
+        supervisor = Supervisor(queue, jobs, partial(script.log_file, settings, run), note)
+        tend = stack.enter_context(_kept(supervisor, queue, scheduler, note))
         yield Connection(client, scheduler.dashboard_link, tend)
 
 
@@ -115,9 +115,9 @@ def _tunnel(port: int) -> str:
 
 @contextmanager
 def _kept(
-    keeper: Keeper, queue: Queue, scheduler: PrivateScheduler, note: Note
+    supervisor: Supervisor, queue: Queue, scheduler: PrivateScheduler, note: Note
 ) -> Iterator[Callable[[], None]]:
-    """Runs the keeper in a thread, where a slow controller holds up no results."""
+    """Runs the supervisor in a thread, where a slow controller holds up no results."""
     stop = threading.Event()
     errors: list[Exception] = []
 
@@ -126,8 +126,8 @@ def _kept(
             while not stop.is_set():
                 connected = set(map(script.job_of, list(scheduler.aliases)))
                 joined = set(map(script.job_of, list(scheduler.joined)))
-                keeper.step(time.monotonic(), connected, joined)
-                stop.wait(0.05 if keeper.short_of_jobs(time.monotonic()) else 0.5)
+                supervisor.step(time.monotonic(), connected, joined)
+                stop.wait(0.05 if supervisor.short_of_jobs(time.monotonic()) else 0.5)
         except Exception as error:
             errors.append(error)
         finally:

@@ -32,8 +32,8 @@ def command(
     """
     import pandas as pd
 
-    from spreadlab.output import check_destination, chosen_format, write_table
-    from spreadlab.questions.statistics import describe
+    from spreadlab.api.describe import describe
+    from spreadlab.io.output import check_destination, chosen_format, write_table
 
     check_destination(out, inputs=list(networks))
     columns = pd.DataFrame({name: describe(name, seed=seed, **reading) for name in networks})

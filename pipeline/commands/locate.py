@@ -70,10 +70,10 @@ def command(
     NETWORK is a file, or a name such as email. OBSERVATIONS is a table of nodes and the times at
     which they heard, as numbers or dates; an empty time means not reached yet.
     """
-    from spreadlab.networks import as_network
-    from spreadlab.notes import note
-    from spreadlab.output import check_destination, chosen_format, write_ranking
-    from spreadlab.questions.source import locate
+    from spreadlab.api.locate import locate
+    from spreadlab.inputs.networks import as_network
+    from spreadlab.io.notes import note
+    from spreadlab.io.output import check_destination, chosen_format, write_ranking
 
     for destination in (out, settings["plot"]):
         check_destination(destination, inputs=[network, observations, settings["suspects"]])
@@ -98,7 +98,7 @@ def command(
 
 def _for_reading(ranking: pd.DataFrame, level: str) -> pd.DataFrame:
     """A score that is the logarithm of the probability would add nothing."""
-    from spreadlab.output import percent
+    from spreadlab.io.output import percent
 
     if "probability" not in ranking:
         return ranking

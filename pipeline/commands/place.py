@@ -43,8 +43,8 @@ def command(
     NETWORK is a file or a catalogue name. Each row gives the percentage of nodes within one link of
     the observers so far, and the mean distance to the nearest of them.
     """
-    from spreadlab.output import check_destination, write_table
-    from spreadlab.questions.observers import place
+    from spreadlab.api.place import place
+    from spreadlab.io.output import check_destination, write_table
 
     check_destination(out, inputs=[network])
     write_table(place(network, budget, method, seed=seed, **reading), output_format, out)

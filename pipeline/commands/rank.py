@@ -37,8 +37,8 @@ def command(
     NETWORK is a file, or a name such as osn. Higher scores are better. The CSV can enter a
     competition as a file of scores.
     """
-    from spreadlab.output import check_destination, write_ranking
-    from spreadlab.questions.spreaders import best_first, centrality
+    from spreadlab.api.centrality import best_first, centrality
+    from spreadlab.io.output import check_destination, write_ranking
 
     check_destination(out, inputs=[network])
     scores = centrality(network, method, seed=seed, **reading)

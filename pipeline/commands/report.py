@@ -13,6 +13,6 @@ import click
 )
 def command(store: Path, out: Path | None) -> None:
     """Make figures, tables and one HTML page from a store, finished or not."""
-    from spreadlab.reporting import report
+    from spreadlab.api.report import report
 
     click.echo(report(store, out))

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from spreadlab.study import Study
+    from spreadlab.engine.study import Study
 
 
 @click.command("run")
@@ -37,10 +37,10 @@ def command(
     STUDY is a TOML file, or one of quickstart, paper-localization, paper-competition and papers.
     """
     from spreadlab.cluster import ClusterError
-    from spreadlab.notes import note
-    from spreadlab.printing import performance_tables, precision_table
-    from spreadlab.running.runs import Run
-    from spreadlab.study import Study
+    from spreadlab.commands.printing import performance_tables, precision_table
+    from spreadlab.engine.runs import Run
+    from spreadlab.engine.study import Study
+    from spreadlab.io.notes import note
 
     out = out or Path(f"{Path(study).stem}.zarr")
     run = Run(Study.of(study), out, where, workers, block_size, recompute)
@@ -67,8 +67,8 @@ def command(
 
 def _preview(study: "Study", where: str, workers: int | None) -> None:
     from spreadlab import cluster
-    from spreadlab.running import costs
-    from spreadlab.running.runs import SERIAL
+    from spreadlab.engine import costs
+    from spreadlab.engine.runs import SERIAL
 
     cells = sum(grid.n_cells for grid in study.grids)
     click.echo(f"{cells:,} cells and {sum(map(costs.n_matches, study.contests)):,} matches.")

@@ -4,7 +4,7 @@ import hashlib
 import shutil
 from pathlib import Path
 
-from spreadlab.output import writing
+from spreadlab.io.output import writing
 from spreadlab.tasks.errors import InputError
 
 # Lists each file with its digest, in the format of sha256sum.

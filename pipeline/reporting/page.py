@@ -12,13 +12,13 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from spreadlab.output import write_table
-from spreadlab.plot.selection import NothingToDraw
-from spreadlab.plot.style import styled
+from spreadlab.drawing.selection import NothingToDraw
+from spreadlab.drawing.style import styled
+from spreadlab.io.output import write_table
 from spreadlab.reporting.latex import latex_table
 from spreadlab.reporting.parts import Part, Picture, Remark, Section, Table
 from spreadlab.reporting.provenance import citations, origins
-from spreadlab.results import Results, totals
+from spreadlab.storage.results import Results, totals
 from spreadlab.tasks.progress import steps, watched
 
 _PIXELS_AN_INCH = 125

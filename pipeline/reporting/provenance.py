@@ -6,8 +6,8 @@ from typing import Any
 
 import xarray as xr
 
-from spreadlab.plot.selection import catalogue, identities
-from spreadlab.tasks.datasets import DATASETS
+from spreadlab.drawing.selection import catalogue, identities
+from spreadlab.io.datasets import DATASETS
 
 _PAPERS = {
     "localization": (
@@ -34,7 +34,7 @@ def citations(halves: Mapping[str, xr.Dataset]) -> dict[str, str]:
     if "competition" in halves:
         cited["The tolerance model"] = _TOLERANCE_MODEL
     for ds in halves.values():
-        methods = {identity.get("name") for identity in identities(ds, "method").values()}
+        methods = {identity.get("name") for identity in identities(ds, "locator").values()}
         cited |= {f"The method {name}": _METHODS[name] for name in _METHODS if name in methods}
     for ds in halves.values():
         names = [name for name in catalogue(ds).values() if name and name in DATASETS]

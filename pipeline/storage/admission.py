@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from spreadlab.notes import note
+from spreadlab.io.notes import note
 from spreadlab.storage.group import Box, Group
 from spreadlab.storage.manifest import Manifest
 from spreadlab.storage.repair import repair

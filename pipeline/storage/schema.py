@@ -90,7 +90,7 @@ NUMBER_AXES = ("beta", "r", "d_J", "top")
 CELLS = Table(
     state="state",
     counts="cells",
-    dims=("network", "beta", "r", "modification", "d_J", "seed", "method"),
+    dims=("network", "beta", "r", "modification", "d_J", "seed", "locator"),
     values={
         "precision": "1 / the number of top suspects if the source is one of them, else 0",
         "rank": "suspects that score at least as high as the source; N + 1 if it was not scored",
@@ -135,7 +135,7 @@ LOCALIZATION = Schema(
     {
         "network": ("network",),
         "modification": ("modification",),
-        "method": ("method",),
+        "locator": ("locator",),
         "setting": (),
     },
 )

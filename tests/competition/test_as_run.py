@@ -5,10 +5,10 @@ import pytest
 from graphs import graphs
 from hypothesis import given, settings
 
-from spreadlab.tasks.competition.as_run import AS_RUN
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.network import Arcs, Network
-from spreadlab.tasks.rankings import RANKINGS, places
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.network import Arcs, Network
+from spreadlab.tasks.influence.competition.as_run import AS_RUN
+from spreadlab.tasks.influence.rankings import RANKINGS, places
 
 
 def as_run(name, network):

@@ -9,13 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.random import default_rng
 
-from spreadlab.tasks.competition.assign import alternate, check_size, spreaders
-from spreadlab.tasks.competition.overlap import overlaps
-from spreadlab.tasks.competition.protocols import PROTOCOLS, Protocol
-from spreadlab.tasks.competition.tolerance import coverage, play
-from spreadlab.tasks.convert import to_network
 from spreadlab.tasks.errors import InputError
-from spreadlab.tasks.rankings import TEN
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.influence.competition.assign import alternate, check_size, spreaders
+from spreadlab.tasks.influence.competition.overlap import overlaps
+from spreadlab.tasks.influence.competition.protocols import PROTOCOLS, Protocol
+from spreadlab.tasks.influence.competition.tolerance import coverage, play
+from spreadlab.tasks.influence.rankings import TEN
 
 PUBLISHED = replace(PROTOCOLS["published"], p=0.2)
 

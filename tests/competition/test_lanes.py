@@ -3,8 +3,8 @@
 import numba
 import numpy as np
 
-from spreadlab.tasks.competition import lanes
-from spreadlab.tasks.competition.lanes import load, store, where
+from spreadlab.tasks.jit import lanes
+from spreadlab.tasks.jit.lanes import load, store, where
 
 
 def every_operation(rows, out):

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.random import default_rng
 
-from spreadlab.tasks.competition.protocols import Protocol
-from spreadlab.tasks.competition.sir import sir
-from spreadlab.tasks.convert import to_network
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.influence.competition.protocols import Protocol
+from spreadlab.tasks.influence.competition.sir import sir
 
 
 def from_lowest_nodes(network, protocol, rng):

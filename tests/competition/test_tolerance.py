@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.random import default_rng
 
-from spreadlab.tasks.competition import tolerance
-from spreadlab.tasks.competition.protocols import Protocol
-from spreadlab.tasks.competition.tolerance import coverage, play, replay
-from spreadlab.tasks.convert import to_network
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.influence.competition import tolerance
+from spreadlab.tasks.influence.competition.protocols import Protocol
+from spreadlab.tasks.influence.competition.tolerance import coverage, play, replay
 
 KARATE = to_network(nx.karate_club_graph())
 

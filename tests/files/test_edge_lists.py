@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from typed_files import RESPELLINGS, links, links_of, saved
 
 import spreadlab as sl
-from spreadlab.tasks.files import cells
-from spreadlab.tasks.files.reading import as_labels
+from spreadlab.io.files import cells
+from spreadlab.io.files.reading import as_labels
 
 NAMED = "source,target,weight\nann,bo,1.5\nbo,São Paulo,2\nSão Paulo,NA,0.25\nNA,007,1\n007,ann,3\n"
 NUMBERED = "from,to,weight\n10,20,1.5\n20,30,2\n30,40,0.25\n40,50,1\n50,10,3\n"

@@ -9,7 +9,7 @@ import pytest
 from typed_files import links, links_of, saved
 
 import spreadlab as sl
-from spreadlab.tasks.files import markup, text
+from spreadlab.io.files import markup, text
 
 PAW = links((1, 2), (2, 3), (3, 1), (3, 4))
 NAMED_PAW = links(("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"))

@@ -15,10 +15,10 @@ from typed_files import saved
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.localize import METHODS
-from spreadlab.tasks.methods.network_map import NetworkMap
-from spreadlab.tasks.observations import Observations
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.localization.localize import LOCATORS
+from spreadlab.tasks.localization.locators.network_map import NetworkMap
+from spreadlab.tasks.localization.observations import Observations
 
 GRID = nx.relabel_nodes(nx.grid_2d_graph(7, 7), lambda node: f"{'abcdefg'[node[0]]}{node[1]}")
 # Two steps a link from c2, after a start at step 10.
@@ -43,11 +43,11 @@ def run(tmp_path, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", LOCATORS)
 def test_it_gives_the_methods_scores_by_label_and_best_first(method):
     network = to_network(GRID)
     report = Observations.of(network.numbers_of(TIMES), np.array([*TIMES.values()]), beta=0.5)
-    scores = METHODS[method](NetworkMap(network), [report])[0]
+    scores = LOCATORS[method](NetworkMap(network), [report])[0]
     ranking = sl.locate(GRID, TIMES, method, 0.5)
     assert ranking["score"].to_dict() == dict(zip(network.labels, scores, strict=True))
     assert ranking["rank"].is_monotonic_increasing

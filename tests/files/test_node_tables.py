@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from typed_files import RESPELLINGS, saved
 
 from spreadlab import InputError
-from spreadlab.output import write_ranking, write_table
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.files import read_nodes, read_scores
-from spreadlab.tasks.files.arrivals import read_arrivals
-from spreadlab.tasks.files.times import Clock, parse_duration, parse_times
+from spreadlab.io.files import read_nodes, read_scores
+from spreadlab.io.files.arrivals import read_arrivals
+from spreadlab.io.files.times import Clock, parse_duration, parse_times
+from spreadlab.io.output import write_ranking, write_table
+from spreadlab.tasks.graph.convert import to_network
 
 NAMED = to_network(nx.path_graph(["007", "NA", "São Paulo", "ann"]))
 NUMBERED = to_network(nx.path_graph([1, 2, 3, 4]))

@@ -11,20 +11,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from spreadlab.tasks.convert import to_network
+from spreadlab.inputs.user_functions.calling import own_method
 from spreadlab.tasks.errors import InputError
-from spreadlab.tasks.localize import METHODS, NEEDS, own_method
-from spreadlab.tasks.methods import network_map
-from spreadlab.tasks.methods.network_map import NetworkMap
-from spreadlab.tasks.observations import Delay, Observations
-from spreadlab.tasks.score import ranks
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.localization.localize import LOCATORS, NEEDS
+from spreadlab.tasks.localization.locators import network_map
+from spreadlab.tasks.localization.locators.network_map import NetworkMap
+from spreadlab.tasks.localization.observations import Delay, Observations
+from spreadlab.tasks.localization.score import ranks
 
 BASELINES = ["lptva", "gmla", "pearson", "trbs"]
 seeds = st.integers(0, 2**16)
 
 
 def scores_of(name, graph, report, **settings):
-    return METHODS[name](NetworkMap(to_network(graph)), [report], **settings)[0]
+    return LOCATORS[name](NetworkMap(to_network(graph)), [report], **settings)[0]
 
 
 def random_report(graph, seed, beta=None, count=None):
@@ -163,13 +164,13 @@ def test_a_report_scores_the_same_bits_in_any_batch(name, graph, monkeypatch):
     reports = [random_report(graph, seed, beta) for seed, beta in enumerate(betas)]
     reports.insert(3, random_report(graph, 0, 0.5, count=1))
     network = to_network(graph)
-    alone = np.array([METHODS[name](NetworkMap(network), [report])[0] for report in reports])
-    assert METHODS[name](NetworkMap(network), reports).tobytes() == alone.tobytes()
+    alone = np.array([LOCATORS[name](NetworkMap(network), [report])[0] for report in reports])
+    assert LOCATORS[name](NetworkMap(network), reports).tobytes() == alone.tobytes()
     monkeypatch.setattr(network_map, "_MOST_DISTANCES_KEPT", 0)
-    assert METHODS[name](NetworkMap(network), reports[::-2]).tobytes() == alone[::-2].tobytes()
+    assert LOCATORS[name](NetworkMap(network), reports[::-2]).tobytes() == alone[::-2].tobytes()
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", LOCATORS)
 def test_needs_tell_the_truth(name):
     graph, needs = nx.disjoint_union(nx.path_graph(9), nx.path_graph(3)), NEEDS[name]
 

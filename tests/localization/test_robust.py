@@ -7,17 +7,17 @@ from graphs import graphs
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spreadlab.tasks.build import MODELS
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.methods.network_map import NetworkMap
-from spreadlab.tasks.methods.pearson import pearson
-from spreadlab.tasks.methods.robust import credible_set, robust
-from spreadlab.tasks.methods.robust.clock import read_clock
-from spreadlab.tasks.network import Network
-from spreadlab.tasks.observations import Delay, Observations
-from spreadlab.tasks.perturb import MODIFICATIONS
-from spreadlab.tasks.propagate import si
-from spreadlab.tasks.score import ranks, score
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.generators import MODELS
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.localization.locators.network_map import NetworkMap
+from spreadlab.tasks.localization.locators.pearson import pearson
+from spreadlab.tasks.localization.locators.robust import credible_set, robust
+from spreadlab.tasks.localization.locators.robust.clock import read_clock
+from spreadlab.tasks.localization.observations import Delay, Observations
+from spreadlab.tasks.localization.perturb import MODIFICATIONS
+from spreadlab.tasks.localization.propagate import si
+from spreadlab.tasks.localization.score import ranks, score
 
 
 def locate(network, nodes, times, **known):

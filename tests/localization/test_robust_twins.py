@@ -1,4 +1,4 @@
-"""The kernels of `robust`, against the equations of docs/robust.md written out plainly."""
+"""The kernels of `robust`, against the equations of its docs page written out plainly."""
 
 import networkx as nx
 import numpy as np
@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.methods.robust import filtering, updates
-from spreadlab.tasks.methods.robust.filtering import Filter, Hypothesis
-from spreadlab.tasks.methods.robust.screening import screen
-from spreadlab.tasks.methods.robust.updates import PACE_SHAPE, STRAY, SURE
-from spreadlab.tasks.observations import Observations
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.localization.locators.robust import filtering, updates
+from spreadlab.tasks.localization.locators.robust.filtering import Filter, Hypothesis
+from spreadlab.tasks.localization.locators.robust.screening import screen
+from spreadlab.tasks.localization.locators.robust.updates import PACE_SHAPE, STRAY, SURE
+from spreadlab.tasks.localization.observations import Observations
 
 
 def at_pace(hazard, pace):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spreadlab.tasks.score import credible_set_size, ranks, score
+from spreadlab.tasks.localization.score import credible_set_size, ranks, score
 
 VALUES = [-np.inf, np.nan, -5, -5 - 1e-10, -5 - 1e-7, 0, 1e-300, 0.3, 0.1 + 0.2, 7, np.inf]
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
-from spreadlab.tasks import search
-from spreadlab.tasks.convert import to_network
+from spreadlab.tasks.graph import search
+from spreadlab.tasks.graph.convert import to_network
 
 
 def check_against_scipy(network, sources):

@@ -3,8 +3,8 @@ from click.testing import CliRunner
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.running.costs import n_matches
-from spreadlab.study import Study
+from spreadlab.engine.costs import n_matches
+from spreadlab.engine.study import Study
 
 STUDY = """
 [localization]
@@ -44,7 +44,7 @@ def test_run_prints_the_tables_and_status_agrees(study):
     ran = invoke("run", study, "--cluster", "serial")
     assert ran.exit_code == 0
     results = sl.open("study.zarr")
-    row = sl.summarize(results).precision.sel({"method": "pearson"}).values.ravel()
+    row = sl.summarize(results).precision.sel({"locator": "pearson"}).values.ravel()
     assert f"pearson {row[0]:.3f} {row[1]:.3f}" in " ".join(ran.stdout.split())
     assert f"{results.competition.performance.sel(ranking='scores').item():.1f} ± " in ran.stdout
     status = invoke("status", "study.zarr").stdout

@@ -5,8 +5,8 @@ import xarray as xr
 from studies import CONTEST, compete
 
 import spreadlab as sl
-from spreadlab.competition import rounds
-from spreadlab.tasks.competition import tolerance
+from spreadlab.kinds.competition import rounds
+from spreadlab.tasks.influence.competition import tolerance
 
 NETWORK = CONTEST["networks"][0]
 

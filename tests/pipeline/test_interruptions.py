@@ -9,7 +9,7 @@ import xarray as xr
 from studies import CONTEST, GRID, SMALL, command_line, contents, spreadlab, sweep
 
 import spreadlab as sl
-from spreadlab.running.jobs import SameVersion
+from spreadlab.engine.job import SameVersion
 
 
 def study_file(folder, name, *, beta, seeds, methods=("gmla", "pearson"), rankings=("k_shell",)):
@@ -41,7 +41,7 @@ def test_a_background_run_can_be_watched_cancelled_and_resumed(store, client):
     wait_for(lambda: run.partial().localization.precision.count() > 0)
     assert run.state == "running"
     run.cancel()
-    kept = sl.status(store).loc["cells"].xs("", level="method").done.sum()
+    kept = sl.status(store).loc["cells"].xs("", level="locator").done.sum()
     assert run.state == "cancelled"
     assert 0 < kept == run.progress["cells"].settled < run.progress["cells"].asked
 

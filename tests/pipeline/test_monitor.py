@@ -6,7 +6,7 @@ import pytest
 from studies import CONTEST, SMALL
 
 import spreadlab as sl
-from spreadlab.running import interface
+from spreadlab.api import run as interface
 
 PNG = b"\x89PNG"
 

@@ -15,8 +15,8 @@ from scipy.sparse.csgraph import shortest_path
 from studies import SMALL, sweep
 
 import spreadlab as sl
-from spreadlab.choices import choose
-from spreadlab.own.recognizing import source_digest
+from spreadlab.inputs.choices import choose
+from spreadlab.inputs.user_functions.identity import source_digest
 
 
 def my_pearson(network, observers, times):
@@ -29,7 +29,7 @@ def my_pearson(network, observers, times):
 def test_own_method_matches_its_builtin_twin():
     ds = sweep(modification="add", methods=["pearson", my_pearson])
     xr.testing.assert_equal(
-        *(ds.sel({"method": name}, drop=True) for name in ["pearson", "my_pearson"])
+        *(ds.sel({"locator": name}, drop=True) for name in ["pearson", "my_pearson"])
     )
 
 
@@ -56,7 +56,7 @@ def test_own_spread_modification_and_model():
 
     ds = sweep(networks=ring, spread=hops, modification=drop_first, r=1, beta=0.5)
     np.testing.assert_allclose(ds.d_J_actual.sel(d_J=0.4), 0.4)
-    assert (ds.precision.sel(d_J=0).sel({"method": "pearson"}) == 1).all()
+    assert (ds.precision.sel(d_J=0).sel({"locator": "pearson"}) == 1).all()
 
 
 def test_inputs_are_read_only():
@@ -76,7 +76,7 @@ def test_a_failing_method_costs_only_its_own_cells(client):
     cause = r"ZeroDivisionError: no variance \(48 results, first at network='small', beta=1.0"
     with pytest.warns(sl.FailedResultsWarning, match=cause):
         ds = sweep(networks=[SMALL], methods=["pearson", picky], client=client, block_size=200)
-    failed = (ds.method == "picky") & (ds.beta == 1)
+    failed = (ds.locator == "picky") & (ds.beta == 1)
     assert ((ds.state == sl.State.FAILED) == failed).all()
     assert (ds.precision.isnull() == failed).all()
 
@@ -115,9 +115,9 @@ class Unloadable:
 
 
 def test_an_import_that_workers_lack_fails_only_that_method(client):
-    with pytest.warns(sl.FailedResultsWarning, match="only_on_the_driver.*method='Unloadable'"):
+    with pytest.warns(sl.FailedResultsWarning, match="only_on_the_driver.*locator='Unloadable'"):
         ds = sweep(networks=[SMALL], methods=["pearson", Unloadable()], client=client)
-    assert ((ds.state == sl.State.DONE) == (ds.method == "pearson")).all()
+    assert ((ds.state == sl.State.DONE) == (ds.locator == "pearson")).all()
 
 
 def test_networkx_generators_are_models():

@@ -8,7 +8,7 @@ import spreadlab as sl
 
 pytestmark = pytest.mark.slow
 
-SETTINGS = ["network", "beta", "r", "modification", "d_J", "method"]
+SETTINGS = ["network", "beta", "r", "modification", "d_J", "locator"]
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def reference(real_networks):
         file = real_networks.parents[1] / "reference" / name
         if not file.exists():
             pytest.skip(f"{name} is not at hand")
-        return pd.read_csv(file)
+        return pd.read_csv(file).rename(columns={"method": "locator"})
 
     return read
 
@@ -32,7 +32,7 @@ def differences(table, seeds):
             "r": rows.r.unique(),
             "modification": list(rows.modification.unique()),
             "d_J": rows.d_J.unique(),
-            "methods": list(rows.method.unique()),
+            "methods": list(rows.locator.unique()),
             "seeds": seeds,
         }
         for (network, _), rows in table.groupby(["network", table.beta.where(~table.unmodified, 0)])

@@ -101,7 +101,7 @@ def test_other_settings_are_refused_until_recomputed(store, change, label, messa
 
     fewer = first | change | {"seeds": 2}
     xr.testing.assert_equal(sweep(**fewer, store=store, recompute=[label]), sweep(**fewer))
-    left_over = xr.open_zarr(store, group="localization").sel(seed=[2, 3]).sel({"method": "mine"})
+    left_over = xr.open_zarr(store, group="localization").sel(seed=[2, 3]).sel({"locator": "mine"})
     assert (left_over.state == sl.State.PENDING).all()
     assert left_over.precision.isnull().all()
 
@@ -109,11 +109,11 @@ def test_other_settings_are_refused_until_recomputed(store, change, label, messa
 def test_recompute_takes_only_what_is_meant(store, capsys):
     study = TINY | {"networks": {"mine": {"name": "er", "N": 60}}, "store": store}
     sweep(**study, methods={"mine": high, "gmla": "gmla"})
-    with pytest.raises(sl.InputError, match="recompute 'method:mine' or 'network:mine'"):
+    with pytest.raises(sl.InputError, match="recompute 'locator:mine' or 'network:mine'"):
         sweep(**study, methods={"mine": high}, recompute=["mine"])
-    for name in ("mine", "method:mine"):
+    for name in ("mine", "locator:mine"):
         sweep(**study, methods={"mine": low}, recompute=[name])
-        assert "Dropping all 4 results of the method 'mine'" in capsys.readouterr().err
+        assert "Dropping all 4 results of the locator 'mine'" in capsys.readouterr().err
     assert (sl.open(store).localization.state == sl.State.DONE).all()
 
 

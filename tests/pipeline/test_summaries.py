@@ -9,15 +9,15 @@ import spreadlab as sl
 
 def test_summary_counts_only_finished_trials():
     ds = sweep(networks=[SMALL], beta=0.5, r=0.2, modification="hide", d_J=0.3, seeds=20).squeeze()
-    ds.state.loc[{"seed": [0, 1, 2, 3], "method": "gmla"}] = sl.State.PENDING
-    summary = sl.summarize(ds, alpha=[0.5, 0.75], baseline="pearson").sel({"method": "gmla"})
+    ds.state.loc[{"seed": [0, 1, 2, 3], "locator": "gmla"}] = sl.State.PENDING
+    summary = sl.summarize(ds, alpha=[0.5, 0.75], baseline="pearson").sel({"locator": "gmla"})
 
     kept = ds.isel(seed=slice(4, None))
     precision, ranks = (
-        kept.precision.sel({"method": "gmla"}),
-        np.sort(kept["rank"].sel({"method": "gmla"})),
+        kept.precision.sel({"locator": "gmla"}),
+        np.sort(kept["rank"].sel({"locator": "gmla"})),
     )
-    difference = precision - kept.precision.sel({"method": "pearson"})
+    difference = precision - kept.precision.sel({"locator": "pearson"})
     assert summary.trials == summary.pairs == 16
     assert summary.precision == pytest.approx(np.mean(precision.values))
     assert summary.precision_se == pytest.approx(stats.sem(precision.values))

@@ -11,9 +11,9 @@ from click.testing import CliRunner
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.files import read_scores
-from spreadlab.tasks.rankings import RANKINGS, SPLIT
+from spreadlab.io.files import read_scores
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.influence.rankings import RANKINGS, SPLIT
 
 
 @pytest.fixture(autouse=True)

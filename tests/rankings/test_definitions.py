@@ -9,8 +9,8 @@ import pytest
 from graphs import graphs
 from hypothesis import example, given
 
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.rankings import RANKINGS, TEN, TWINS, places
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.influence.rankings import RANKINGS, TEN, TWINS, places
 
 
 def scores(name, graph):

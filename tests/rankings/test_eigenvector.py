@@ -8,8 +8,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.rankings.spectral import eigenvector
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.influence.rankings.spectral import eigenvector
 
 
 def shuffled_eigenvector(graph):

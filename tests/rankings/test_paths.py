@@ -7,9 +7,9 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.rankings import RANKINGS, SPLIT
-from spreadlab.tasks.rankings.folding import Folded, fold
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.influence.rankings import RANKINGS, SPLIT
+from spreadlab.tasks.influence.rankings.folding import Folded, fold
 
 
 def dependencies(graph, source):

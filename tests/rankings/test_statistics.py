@@ -6,8 +6,8 @@ from graphs import graphs
 from hypothesis import example, given
 
 import spreadlab as sl
-from spreadlab.tasks import statistics
-from spreadlab.tasks.convert import to_network
+from spreadlab.tasks.graph import statistics
+from spreadlab.tasks.graph.convert import to_network
 
 
 @given(graphs(max_nodes=80))

@@ -1,7 +1,7 @@
 """What each built-in gives, by the public interface alone, so that any release can run this.
 
-    python tests/released/record.py pins     # rewrites pins.json
-    python tests/released/record.py store    # writes format-N.zip, in that release's format
+python tests/released/record.py pins     # rewrites pins.json
+python tests/released/record.py store    # writes format-N.zip, in that release's format
 """
 
 import json

@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from scipy.stats import spearmanr
 
 import spreadlab as sl
-from spreadlab.plot.layout import layout
-from spreadlab.plot.style import TWO_SIDES, series_style
-from spreadlab.tasks.convert import to_network
+from spreadlab.drawing.layout import layout
+from spreadlab.drawing.style import TWO_SIDES, series_style
+from spreadlab.tasks.graph.convert import to_network
 
-ONE_CURVE = {"network": "ba", "method": "pearson", "modification": "hide", "beta": 0.5, "r": 0.5}
+ONE_CURVE = {"network": "ba", "locator": "pearson", "modification": "hide", "beta": 0.5, "r": 0.5}
 
 
 def labels(ticks):
@@ -33,7 +33,7 @@ def test_precision_has_a_row_a_method_and_a_column_a_network(results):
     assert [panel.get_ylabel().split("\n")[0] for panel in figure.axes[::2]] == ["gmla", "pearson"]
     assert labels(figure.legends[0].texts) == ["add", "hide"]
     trials = results.localization.precision.sel(
-        {"network": "small", "method": "pearson", "modification": "hide", "beta": 1, "r": 0.5}
+        {"network": "small", "locator": "pearson", "modification": "hide", "beta": 1, "r": 0.5}
     )
     expected = trials.sel(d_J=[0, 0.3, 0.6]).mean("seed")
     assert figure.axes[2].lines[1].get_ydata() == pytest.approx(expected.values)

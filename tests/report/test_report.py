@@ -15,8 +15,8 @@ from studies import compete, contents, sweep
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.plot.style import StyledFigure
-from spreadlab.reporting.advice import advice, contenders
+from spreadlab.drawing.style import StyledFigure
+from spreadlab.kinds.localization.advice import advice, contenders
 from spreadlab.storage.store import Store
 
 AWKWARD = ["=1+1", "$x$", "<b>", "a_b%", "../x", r"_\input{y}", "[*&#~^"]
@@ -141,7 +141,7 @@ def test_a_partial_store(both_halves, results, tmp_path, monkeypatch, unsaved, s
             ds[name] = ds[name].where(done | (ds[name] != sl.State.DONE), sl.State.PENDING)
             for value in [value for value in ds if ds[value].dims == done.dims and value != name]:
                 ds[value] = ds[value].where(done)
-    monkeypatch.setattr("spreadlab.results.open", lambda store: partial)
+    monkeypatch.setattr("spreadlab.storage.results.open", lambda store: partial)
     page = Page(sl.report(both_halves, tmp_path / "out"))
     assert "nan" not in page.text.split()
     assert ("head-to-head-fair" in unsaved) == (share_done > 0.5)
@@ -181,7 +181,7 @@ def test_advice_weighs_differences_on_the_same_seeds(results):
     ds = results.localization.isel(network=0, beta=0, r=0, modification=0, d_J=[0, 1, 2], drop=True)
     noisy = np.tile([0.25, 1], 4)
     by_d_j = [[noisy - 0.25, noisy], [noisy, noisy[::-1]], [0 * noisy, 0 * noisy]]
-    ds["precision"] = xr.DataArray(by_d_j, dims=["d_J", "method", "seed"])
+    ds["precision"] = xr.DataArray(by_d_j, dims=["d_J", "locator", "seed"])
     words = advice(ds.precision.mean("seed"), contenders(ds))
     assert words.values.tolist() == ["pearson (0.62)", "any (0.62)", "none"]
 

@@ -7,15 +7,16 @@ from numpy.random import default_rng
 from samples import assert_frequencies, assert_same_means, links_of
 from scipy.sparse.csgraph import shortest_path
 
-from spreadlab.tasks.build import MODELS, connected
-from spreadlab.tasks.convert import to_network
 from spreadlab.tasks.errors import InputError
-from spreadlab.tasks.models.barabasi_albert import ba, mean_degrees
-from spreadlab.tasks.models.erdos_renyi import binomial_links, er, rand
-from spreadlab.tasks.models.mesh import close_arcs, mesh
-from spreadlab.tasks.models.scale_free import sf
-from spreadlab.tasks.models.small_world import sw
-from spreadlab.tasks.network import Arcs, Network
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.generators import MODELS
+from spreadlab.tasks.graph.generators.barabasi_albert import ba, mean_degrees
+from spreadlab.tasks.graph.generators.erdos_renyi import binomial_links, er, rand
+from spreadlab.tasks.graph.generators.mesh import close_arcs, mesh
+from spreadlab.tasks.graph.generators.scale_free import sf
+from spreadlab.tasks.graph.generators.small_world import sw
+from spreadlab.tasks.graph.network import Arcs, Network
+from spreadlab.tasks.localization.build import connected
 
 
 def plain_ba_degrees(rng, n, m):

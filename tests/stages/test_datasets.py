@@ -13,8 +13,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from spreadlab.tasks import datasets
-from spreadlab.tasks.datasets import DATASETS, Dataset, load
+from spreadlab.io import datasets
+from spreadlab.io.datasets import DATASETS, Dataset, load
 from spreadlab.tasks.errors import InputError
 
 EDGES = b"% sym unweighted\n1 2\n2 3\n3 1\n3 4\n"

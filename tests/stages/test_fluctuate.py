@@ -11,13 +11,17 @@ from hypothesis import given
 from numpy.random import default_rng
 from samples import assert_same_means, links_of
 
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.ensemble import Ensemble, ensemble_of, link_probability
 from spreadlab.tasks.errors import Unreachable
-from spreadlab.tasks.fluctuate import HORIZON, fluctuate
-from spreadlab.tasks.models.barabasi_albert import ba
-from spreadlab.tasks.models.erdos_renyi import er
-from spreadlab.tasks.perturb import jaccard_distance
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.generators.barabasi_albert import ba
+from spreadlab.tasks.graph.generators.erdos_renyi import er
+from spreadlab.tasks.localization.fluctuations.chain import HORIZON, fluctuate
+from spreadlab.tasks.localization.fluctuations.ensemble import (
+    Ensemble,
+    ensemble_of,
+    link_probability,
+)
+from spreadlab.tasks.localization.perturb import jaccard_distance
 
 
 def plain_chain(network, theta, d_J, draws):

@@ -5,7 +5,14 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from spreadlab.tasks.pairs import distinct, pair_count, pair_ends, pair_numbers, sample, shuffled
+from spreadlab.tasks.graph.pairs import (
+    distinct,
+    pair_count,
+    pair_ends,
+    pair_numbers,
+    sample,
+    shuffled,
+)
 
 
 @pytest.mark.parametrize("n", [2, 3, 10])

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from numpy.random import default_rng
 from samples import assert_frequencies, links_of
 
-from spreadlab.tasks.build import MODELS
-from spreadlab.tasks.convert import to_network
 from spreadlab.tasks.errors import InputError, Unreachable
-from spreadlab.tasks.pairs import shuffled
-from spreadlab.tasks.perturb import (
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.generators import MODELS
+from spreadlab.tasks.graph.pairs import shuffled
+from spreadlab.tasks.localization.perturb import (
     MODIFICATIONS,
     add,
     component_sizes,

@@ -12,10 +12,16 @@ from numpy.random import default_rng
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.localization.placement import choose_placement
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.models.barabasi_albert import ba
-from spreadlab.tasks.placement import PLACEMENTS, by_ranking, coverage, k_median, medians
+from spreadlab.inputs.placements import choose_placement
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.generators.barabasi_albert import ba
+from spreadlab.tasks.localization.placement import (
+    PLACEMENTS,
+    by_ranking,
+    coverage,
+    k_median,
+    medians,
+)
 
 
 def assert_greedy(chosen, gains_after):

@@ -8,9 +8,9 @@ from numpy.random import default_rng
 from samples import assert_same_means
 from scipy.sparse.csgraph import dijkstra
 
-from spreadlab.tasks.convert import to_network
-from spreadlab.tasks.models.barabasi_albert import ba
-from spreadlab.tasks.propagate import arrival_times, observer_count, si
+from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.generators.barabasi_albert import ba
+from spreadlab.tasks.localization.propagate import arrival_times, observer_count, si
 
 
 def step_by_step(adjacency, source, beta, rng):

@@ -1,0 +1,39 @@
+"""What kind of network is this?"""
+
+from typing import Any
+
+import pandas as pd
+
+from spreadlab.inputs.networks import as_network
+from spreadlab.inputs.values import whole_number
+from spreadlab.io.notes import note
+from spreadlab.tasks.graph import statistics
+from spreadlab.tasks.progress import watched
+
+
+def describe(network: Any, *, seed: int = 0, **reading: Any) -> pd.Series:
+    """The statistics of both papers' Tables 1, and the components.
+
+    Args:
+        network: a catalogue name, a path, a networkx graph, a sparse matrix or a `Network`.
+        seed: draws the graph if `network` is a model.
+        reading: options of `read_network`, if `network` is a path.
+
+    Returns:
+        A value for each statistic. Distances are over the pairs that a path joins. On a very large
+        network they come from a sample, and `sampled_sources` gives its size; otherwise it is 0.
+
+    >>> import networkx as nx
+    >>> describe(nx.karate_club_graph())[["nodes", "edges", "diameter"]].to_dict()
+    {'nodes': 34, 'edges': 78, 'diameter': 5}
+    """
+    with watched():
+        graph = as_network(network, seed=whole_number("seed", seed), **reading)
+        found = statistics.describe(graph)
+    if found["sampled_sources"]:
+        note(
+            f"Distances among these {graph.n_nodes:,} nodes are estimated from a sample of "
+            f"{found['sampled_sources']:,}; the diameter is at least {found['diameter']:,}."
+        )
+    # As objects, the counts stay whole numbers.
+    return pd.Series(found, dtype=object)

@@ -1,0 +1,139 @@
+"""Whether a user's observations are enough for a method, and what it will not see of them."""
+
+import os
+from collections.abc import Iterator
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spreadlab.io.files.arrivals import Arrivals
+from spreadlab.io.files.numerals import BadCell
+from spreadlab.io.files.times import Clock, Times, parse_duration, parse_times, readable_unit
+from spreadlab.tasks.errors import InputError, counted, listed
+from spreadlab.tasks.localization.localize import Needs
+from spreadlab.tasks.localization.locators.network_map import NetworkMap
+from spreadlab.tasks.localization.observations import Delay, Observations
+
+
+def delay_of(times: Times, beta: float | None, mean: Any, spread: Any) -> Delay | None:
+    """A link's delay in the unit of the times, if the user gave it in place of β."""
+    real_time = times.kind != "number"
+    if beta is not None:
+        if not (isinstance(beta, Real) and 1e-100 < beta <= 1):
+            raise InputError(f"beta is {beta!r}, but must be above 0 and at most 1")
+        if mean is not None or spread is not None:
+            raise InputError("give --beta or a link's delay, not both")
+        if real_time:
+            raise InputError(
+                f"beta is a chance for each step, but the times are {times.kind}s. Leave it out, "
+                "or give a link's delay instead, as in --delay-mean 6h --delay-spread 2h"
+            )
+    if mean is None and spread is None:
+        return None
+    if mean is None or spread is None:
+        raise InputError("a link's delay needs both --delay-mean and --delay-spread")
+    mean, spread = _length(mean, "--delay-mean", times), _length(spread, "--delay-spread", times)
+    if not (0 < mean < 1e100 and 0 <= spread < 1e100):
+        raise InputError("--delay-mean must be above 0, and --delay-spread at least 0")
+    return Delay(mean, spread**2)
+
+
+def _length(given: Any, option: str, times: Times) -> float:
+    length, has_unit = parse_duration(given, option)
+    if has_unit and times.kind == "number":
+        raise InputError(
+            f"{option} is {given}, but the times are plain numbers. Give it in their unit, bare"
+        )
+    if not has_unit and times.kind != "number" and length:
+        raise InputError(f"the times are {times.kind}s, so {option} needs a unit, as in {given}h")
+    return length
+
+
+def horizon(times: Times, as_of: Any, clock: Clock) -> float | None:
+    """`as_of` on the clock of the times."""
+    if as_of is None or np.isnan(times.values).all():
+        return None
+    try:
+        parsed = parse_times([as_of], clock)
+    except BadCell as fault:
+        raise InputError(f"--as-of: {fault}") from None
+    if parsed.kind != times.kind or np.isnan(parsed.values[0]):
+        raise InputError(f"--as-of is {as_of}, but must be a {times.kind}, as the times are")
+    if parsed.zoned != times.zoned and clock.timezone is None:
+        raise InputError("only one of --as-of and the times has a time zone. Give --timezone")
+    later = int((times.values > parsed.values[0]).sum())
+    if later:
+        raise InputError(
+            f"--as-of is {as_of}, but {counted(later, 'observer')} heard after that. "
+            "Give a later time, or leave it out"
+        )
+    return float(parsed.values[0])
+
+
+def check_enough(network_map: NetworkMap, report: Observations, method: str, needs: Needs) -> None:
+    """A method that can work from one time does so by setting it against those not reached."""
+    if needs.delay and report.delay is None:
+        raise InputError(
+            f"{method} must know how long a link takes. Give --beta if the times count steps, "
+            "or else --delay-mean and --delay-spread. robust and pearson need neither"
+        )
+    silence_counts = needs.uses_unreached and len(report.unreached) > 0
+    fewest = needs.fewest_observers if silence_counts else max(needs.fewest_observers, 2)
+    seen = network_map.cropped(report) if needs.largest_component else report
+    heard = len(seen.observers)
+    if len(report.observers) < fewest:
+        raise InputError(
+            f"too few observers: {method} needs at least {fewest} with a time, and "
+            f"{len(report.observers)} has one. When the spread began is unknown, so only "
+            "differences between times tell where"
+        )
+    if heard < fewest:
+        raise InputError(
+            f"too few observers: {method} searches only the largest component, which holds "
+            f"{heard} of the {len(report.observers):,} with a time, and it needs {fewest}. "
+            "The method robust searches every component"
+        )
+    if np.ptp(seen.times) == 0 and not silence_counts:
+        where = "" if heard == len(report.observers) else " in the largest component"
+        raise InputError(
+            f"all times are equal: the {heard:,} observers{where} heard at the same time, which "
+            "tells nothing of the order. Give finer times, or more observers"
+        )
+
+
+def what_was_read(path: str | os.PathLike[str], report: Observations, times: Times) -> str:
+    span = float(report.times.max())
+    unit, size = ("units of time", 1) if times.kind == "number" else readable_unit(span)
+    line = f"{Path(path).name}: {counted(len(report.observers), 'observer')} heard"
+    line += f", over {round(span / size, 2):,g} {unit}"
+    return line + (f"; {len(report.unreached):,} not reached yet" if len(report.unreached) else "")
+
+
+def what_is_left_out(
+    network_map: NetworkMap, report: Observations, arrivals: Arrivals, method: str, needs: Needs
+) -> Iterator[str]:
+    if arrivals.skipped:
+        unknown = counted(len(arrivals.skipped), "unknown observer")
+        yield f"Skipped {unknown}: {listed(arrivals.skipped)}."
+    if len(report.unreached) and not needs.uses_unreached:
+        waiting = counted(len(report.unreached), "observer")
+        yield f"{method} ignores the {waiting} not reached yet; robust would not."
+    if not needs.largest_component:
+        return
+    outside = ~network_map.in_largest_component[report.observers]
+    if not outside.any():
+        return
+    line = (
+        f"{method} searches only the largest component, and ignores "
+        f"{counted(int(outside.sum()), 'observer')} outside it."
+    )
+    earliest = report.observers[outside & (report.times <= report.times[~outside].min())]
+    if len(earliest):
+        names = listed(network_map.network.labels[earliest].tolist())
+        line += (
+            f" The earliest observers ({names}) lie outside, so the source may too: "
+            "robust searches every component."
+        )
+    yield line

@@ -1,0 +1,40 @@
+"""A placement of observers, which can be given as any ranking too."""
+
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spreadlab.inputs.choices import Choice, choose
+from spreadlab.inputs.rankings import scores_by
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.influence.rankings import RANKINGS
+from spreadlab.tasks.localization.placement import PLACEMENTS, by_ranking
+from spreadlab.tasks.streams import stream
+
+
+def choose_placement(argument: Any, folder: Path = Path()) -> Choice:
+    """A placement's name, or a ranking in any form, as a function of (network, budget, rng)."""
+    rankings = {name: ranking for name, ranking in RANKINGS.items() if name not in PLACEMENTS}
+    choice = choose("placement", argument, PLACEMENTS | rankings, folder)
+    if choice.builtin in PLACEMENTS:
+        return choice
+    return replace(choice, function=partial(_highest_ranked, choice))
+
+
+def _highest_ranked(
+    ranking: Choice, network: Network, budget: int, rng: np.random.Generator
+) -> np.ndarray:
+    if ranking.builtin:
+        scores = _built_in_scores(ranking.builtin, network)
+    else:
+        scores = scores_by(ranking, network, rng.spawn(1)[0])
+    return by_ranking(scores, budget, rng)
+
+
+@lru_cache(maxsize=2)
+def _built_in_scores(name: str, network: Network) -> np.ndarray:
+    """Kept, since a sweep asks again for each seed. None of these rankings draws anything."""
+    return RANKINGS[name](network, stream("unused"))

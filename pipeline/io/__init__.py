@@ -1,0 +1,1 @@
+"""Files read and written, the real networks, and notes to the user."""

@@ -1,0 +1,177 @@
+"""Tables with a row for each node: scores, lists of nodes, and observations."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from spreadlab.io.files.cells import texts
+from spreadlab.io.files.headers import is_index, is_node, is_time, is_value, words
+from spreadlab.io.files.lookup import find_cells, strangers_listed
+from spreadlab.io.files.numerals import BadCell, is_missing, parse_numbers
+from spreadlab.io.files.sheet import SPACES, TITLE_ROWS, WHOLE_LINES, Row, Sheet
+from spreadlab.io.files.table import Table
+from spreadlab.io.files.text import naming, read_text
+from spreadlab.tasks.errors import InputError, listed
+from spreadlab.tasks.graph.labels import node_values
+from spreadlab.tasks.graph.network import Network
+
+
+def read_scores(path: str | os.PathLike[str], network: Network) -> np.ndarray:
+    """A score for each node, higher first, from a table of nodes and scores, or else ranks."""
+    with naming(path):
+        table = node_table(Sheet.of(read_text(path)), network)
+        node = node_column(table, network)
+        columns = value_columns(table, node, lambda name: "score" in words(name))
+        columns = [c for c in columns if words(table.name(c)) != ["rank"]] or columns
+        if len(columns) != 1:
+            raise InputError("it must have a column of nodes and one of scores, called `score`")
+        labels, cells = map(texts, table.read([node, columns[0]]))
+        with located(table):
+            nodes = _known_nodes(network, labels)
+            scores = parse_numbers(cells, table.sheet.delimiter)
+            for row in np.flatnonzero(np.isnan(scores))[:1]:
+                raise BadCell(f"{labels[row]!r} has no score. Give one; -inf is last", row)
+        counts = np.bincount(nodes)
+        if counts.max() > 1:
+            twice = network.labels[np.flatnonzero(counts > 1)].tolist()
+            raise InputError(f"it has more than one row for {listed(twice)}")
+        sign = -1 if words(table.name(columns[0])) == ["rank"] else 1
+        by_label = dict(zip(network.labels[nodes].tolist(), sign * scores, strict=True))
+        return node_values(network, by_label, "it")
+
+
+def read_nodes(path: str | os.PathLike[str], network: Network) -> np.ndarray:
+    """Distinct node numbers in the file's order, from a list or from a table's column of nodes."""
+    with naming(path):
+        sheet = _list_sheet(read_text(path), network)
+        if len(sheet.head) == 1 and len(sheet.head[0].filled) > 1 and len(list(sheet.rows())) == 1:
+            nodes = _known_nodes(network, sheet.head[0].filled)
+        else:
+            table = node_table(sheet, network)
+            column = node_column(table, network)
+            others = [table.sample(other) for other in table.used_columns if other != column]
+            if not table.names and any(_count_known(network, o) == len(o) for o in others):
+                raise InputError("it has nodes in several columns. Put one on each line")
+            with located(table):
+                nodes = _known_nodes(network, texts(table.read([column])[0]))
+        return np.array(list(dict.fromkeys(nodes.tolist())), np.int64)
+
+
+def _list_sheet(text: bytes, network: Network) -> Sheet:
+    """A label on a line of its own may hold spaces and commas."""
+    text = re.sub(rb"(?m)^[,; \t]+$", b"", text)
+    whole, split = Sheet.of(text, WHOLE_LINES), Sheet.of(text)
+    lines = [row.cells[0] for row in whole.head if re.search(r"[\s,;|]", row.cells[0])]
+    if not _count_known(network, lines):
+        spaced = sum(len(row.cells) > 1 for row in split.head)
+        return whole if split.delimiter == SPACES and 2 * spaced < len(split.head) else split
+    cells = [row.filled[0] for row in split.head]
+    in_lines = _count_known(network, [row.cells[0] for row in whole.head])
+    return whole if split.delimiter == SPACES or in_lines >= _count_known(network, cells) else split
+
+
+@contextmanager
+def located(table: Table) -> Iterator[None]:
+    """Puts a bad cell's line before the message about it."""
+    try:
+        yield
+    except BadCell as error:
+        raise InputError(f"line {table.line_of(int(error.row))}: {error}") from None
+
+
+def node_table(sheet: Sheet, network: Network) -> Table:
+    """The table, without any title and header."""
+    head = sheet.head
+    width = max(len(row.filled) for row in head[len(head) // 2 :])
+    top = head[:TITLE_ROWS]
+    starts_with_node = find_cells(network, [row.filled[0] for row in top]) >= 0
+    # Whatever stands above the first known node, and that row too, may be a title or a header.
+    top = top[: starts_with_node.argmax() + 1] if starts_with_node.any() else top
+    for row in top:
+        if _names_columns(row, width) and (len(row.filled) > 1 or row is not top[-1]):
+            return Table.under(sheet, row)
+    header = None
+    for position, row in enumerate(top):
+        if _could_be_header(row, network, width, head[position + 1 : position + 6]):
+            header = row
+        elif header or width == 1 or len(row.filled) > 1 or starts_with_node[position]:
+            break
+    if header:
+        return Table.under(sheet, header)
+    comment = sheet.commented_header(row)
+    named = comment and _names_columns(comment, width)
+    return Table(sheet, comment.cells if comment and named else [], row.line)
+
+
+def _names_columns(row: Row, width: int) -> bool:
+    """By the usual words, such as `node` and `time`."""
+    if any(map(is_value, row.filled)) or not any(map(is_node, row.filled)):
+        return False
+    return len(row.filled) >= width or (len(row.filled) > 1 and any(map(is_time, row.filled)))
+
+
+def _could_be_header(row: Row, network: Network, width: int, below: list[Row]) -> bool:
+    """By its form: words, above each column."""
+    has_index = row.cells[0] == "" and all(other.cells[0] for other in below)
+    # What pandas writes for a Series with no name.
+    if row.cells[1:] == ["0"] and (has_index or is_node(row.cells[0])):
+        return not _count_known(network, row.cells[:1])
+    named = [cell for cell in row.filled if not is_missing(cell)]
+    if len(row.cells) < width or len(named) + has_index < 2 or any(map(is_value, named)):
+        return False
+    return any(map(is_time, named[1:])) or not _count_known(network, named[:1])
+
+
+def _count_known(network: Network, cells: list[str]) -> int:
+    return int((find_cells(network, cells) >= 0).sum())
+
+
+def node_column(table: Table, network: Network) -> int:
+    """The column of nodes: by its name, else the first unless another must be it."""
+    columns = table.used_columns
+    if table.names:
+        named = [c for c in columns if is_node(table.names[c])]
+        columns = named or [c for c in columns if not is_time(table.names[c])] or columns
+        if len(columns) > 2 and is_index(table.names[columns[0]]):
+            del columns[0]
+        if len(named) > 1:
+            return _among_names(table, named, network)
+    # Times and scores can be labels by chance; words cannot.
+    first = table.sample(columns[0])
+    for column in columns[1:] if all(map(is_value, first)) else ():
+        cells = [cell for cell in table.sample(column) if not is_value(cell)]
+        if _count_known(network, cells):
+            return column
+    return columns[0]
+
+
+def _among_names(table: Table, named: list[int], network: Network) -> int:
+    """Of columns such as `id` and `name`, the one that the network knows best."""
+    known = [_count_known(network, table.sample(column)) for column in named]
+    best = [column for column, count in zip(named, known, strict=True) if count == max(known)]
+    best = [column for column in best if not is_index(table.names[column])] or best
+    if max(known) and any(table.sample(column) != table.sample(best[0]) for column in best):
+        names = " and ".join(map(table.name, best))
+        raise InputError(f"the columns {names} could each hold the nodes. Keep one of them")
+    return best[0]
+
+
+def value_columns(table: Table, node: int, is_meant: Callable[[str], bool]) -> list[int]:
+    """Those named as meant, or else all that could be."""
+    others = [column for column in table.used_columns if column != node]
+    if not table.names:
+        return others
+    meant = [column for column in others if is_meant(table.names[column])]
+    return meant or [column for column in others if not is_index(table.names[column])]
+
+
+def _known_nodes(network: Network, labels: list[str]) -> np.ndarray:
+    nodes = find_cells(network, labels)
+    rows = np.flatnonzero(nodes < 0)
+    if len(rows):
+        strangers = strangers_listed(network, [labels[row] for row in rows])
+        raise BadCell(f"not in the network: {strangers}", rows[0])
+    return nodes

@@ -1,0 +1,73 @@
+"""One match, from `replay`."""
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from spreadlab.api.compete import Replay
+from spreadlab.drawing.layout import layout
+from spreadlab.drawing.style import AxesArgument, legend, panels, styled, text
+from spreadlab.tasks.errors import InputError
+
+# More links than this would only grey the picture.
+_MOST_LINKS = 30_000
+
+# Most opinions end near ½, so hue and lightness jump there to show each node's side.
+_OPINIONS = LinearSegmentedColormap.from_list(
+    "opinions", [(0, "#08306B"), (0.5, "#5486BE"), (0.5, "#E3AE78"), (1, "#FFC21F")]
+)
+
+
+@styled()
+def opinions(
+    match: Replay, *, positions: np.ndarray | None = None, ax: AxesArgument = None
+) -> Figure:
+    """Figure 5: the final opinions on a map of the network. The larger marks are the spreaders.
+
+    `positions` is (N, 2), in the order of `match.opinions`.
+    """
+    network = match.network
+    positions = layout(network) if positions is None else np.asarray(positions)
+    if positions.shape != (network.n_nodes, 2):
+        raise InputError(f"positions must have the shape ({network.n_nodes}, 2): x and y by node")
+    won, first, second = match.coverage.iloc[-1], text(match.first), text(match.second)
+    figure, (panel,) = panels(ax, 1, 1, (3.9, 4.0))
+    if network.n_edges <= _MOST_LINKS:
+        # One line, broken by NaN, draws far faster than a line a link.
+        ends = np.pad(positions[network.edges].astype(float), [(0, 0), (0, 1), (0, 0)])
+        ends[:, 2] = np.nan
+        width = min(12 / (network.n_edges + 1) ** 0.5, 0.8)
+        panel.plot(*ends.reshape(-1, 2).T, color="0.85", linewidth=width, zorder=0, rasterized=True)
+    area = np.clip(900 / network.n_nodes**0.6, 1, 40)
+    shades = {"c": match.opinions, "cmap": _OPINIONS, "vmin": 0, "vmax": 1}
+    nodes = panel.scatter(
+        positions[:, 0], positions[:, 1], s=area, **shades, linewidths=0, rasterized=True
+    )
+    looks = [
+        {"marker": "^", "color": _OPINIONS(1.0), "edgecolors": "black", "s": 2 * area + 20},
+        {"marker": "s", "color": _OPINIONS(0.0), "edgecolors": "white", "s": 1.5 * area + 15},
+    ]
+    marks = [
+        panel.scatter(*positions[side].T, **look, linewidths=0.5)
+        for side, look in zip(match.spreaders, looks, strict=True)
+    ]
+    panel.set(title=f"{first} {won:.1f}%, {second} {100 - won:.1f}%", aspect="equal")
+    panel.set_axis_off()
+    scale = figure.colorbar(nodes, ax=panel, shrink=0.5, pad=0.01)
+    scale.set_ticks([0, 0.5, 1], labels=[second, "½", first], rotation=90, va="center")
+    scale.outline.set_linewidth(0)
+    legend([panel], dict(zip([match.first, match.second], marks, strict=True)), title="spreaders")
+    return figure
+
+
+@styled()
+def course(match: Replay, *, ax: AxesArgument = None) -> Figure:
+    """The first side's coverage after each sweep."""
+    figure, (panel,) = panels(ax, 1, 1, (3.6, 1.8))
+    panel.axhline(50, color="0.5", linewidth=0.6, linestyle=":")
+    panel.plot(match.coverage.index, match.coverage, color=_OPINIONS(0.0))
+    panel.set_title(f"{text(match.first)} against {text(match.second)}")
+    panel.set(xlabel="sweep", ylabel="nodes won (%)", xscale="log", ylim=(0, 100))
+    panel.xaxis.set_major_formatter("{x:,.0f}")
+    panel.grid(True)
+    return figure

@@ -1,0 +1,22 @@
+"""Both papers' figures. Each function returns a matplotlib figure, and leaves pyplot alone.
+
+They take what `sweep`, `compete` or `open` returns, or a store's path. Keywords select labels along
+any axis, as in `network=["er", "ba"]`. `ax` is an axes to draw in, or one for each panel.
+"""
+
+from spreadlab.kinds.competition.figures import head_to_head, overlap, performance, ranks
+from spreadlab.kinds.competition.match_figures import course, opinions
+from spreadlab.kinds.localization.figures import components, css, hiding, precision
+
+__all__ = [
+    "components",
+    "course",
+    "css",
+    "head_to_head",
+    "hiding",
+    "opinions",
+    "overlap",
+    "performance",
+    "precision",
+    "ranks",
+]

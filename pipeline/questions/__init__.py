@@ -1,1 +1,0 @@
-"""Answers about one network, computed in this process: no cluster, no store."""

@@ -1,0 +1,1 @@
+"""The `Network`, and what both papers do with one: searches, statistics and generators."""

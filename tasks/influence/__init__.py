@@ -1,0 +1,1 @@
+"""Who spreads best: rankings, and the competition between them."""

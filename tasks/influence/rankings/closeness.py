@@ -1,0 +1,77 @@
+"""Closeness: Topîrceanu's equation 8, scaled as Wasserman and Faust do."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.search import WORD, count_bits, search
+from spreadlab.tasks.influence.rankings.folding import fold
+from spreadlab.tasks.influence.rankings.split import Split
+from spreadlab.tasks.jit.compiled import kernel
+
+
+def _parts(network: Network) -> list[range]:
+    return fold(network).parts(1.5e8)
+
+
+def _core_distances(network: Network, part: range) -> np.ndarray:
+    """Each core node's distances to these sources, each counted for all that it stands for."""
+    folded = fold(network)
+    core, sources = folded.around(part)
+    sizes, totals = folded.sizes[core.labels], np.zeros(core.n_nodes, np.int64)
+    for start in range(0, len(sources), WORD):
+        word = sources[start : start + WORD]
+        _add_distances(*search(core, word), _bit_planes(sizes[word]), totals)
+    return totals
+
+
+def _closeness(network: Network, core_distances: Iterable[np.ndarray]) -> np.ndarray:
+    """r / Σd for the r other nodes reached, times their share r / (N − 1) of all others."""
+    folded = fold(network)
+    # From a core node, the link above a child is crossed once for each node that it stands for.
+    components, children = network.components, folded.children
+    within_trees = np.bincount(components[children], folded.sizes[children], network.n_nodes)
+    totals = within_trees.astype(np.int64)[components]
+    folded.add_up(_parts(network), core_distances, totals)
+    _unfold(children, folded.parents, folded.sizes, folded.component_sizes, totals)
+    reached = folded.component_sizes - 1
+    return reached / np.maximum(totals, 1) * (reached / max(network.n_nodes - 1, 1))
+
+
+CLOSENESS = Split("closeness", _parts, _core_distances, _closeness)
+
+
+def _bit_planes(sizes: np.ndarray) -> np.ndarray:
+    """Word b has bit i set if `sizes[i]` has bit b set: a weighted count is then a few counts.
+
+    >>> _bit_planes(np.array([1, 2, 3])).tolist()
+    [5, 6]
+    """
+    digits = sizes >> np.arange(int(sizes.max()).bit_length())[:, None] & 1
+    return (digits << np.arange(len(sizes))).sum(axis=1).view(np.uint64)
+
+
+@kernel
+def _add_distances(
+    nodes: np.ndarray, words: np.ndarray, starts: np.ndarray, planes: np.ndarray, totals: np.ndarray
+) -> None:
+    for distance in range(1, len(starts) - 1):
+        for digit in range(len(planes)):
+            plane, weight = planes[digit], distance << digit
+            for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
+                totals[nodes[i]] += weight * count_bits(words[i] & plane)
+
+
+@kernel
+def _unfold(
+    children: np.ndarray,
+    parents: np.ndarray,
+    sizes: np.ndarray,
+    component_sizes: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    """A child is one link nearer than its parent to its own tree, and one further from the rest."""
+    for i in range(len(children) - 1, -1, -1):
+        child = children[i]
+        totals[child] = totals[parents[i]] + component_sizes[child] - 2 * sizes[child]

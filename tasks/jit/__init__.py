@@ -1,0 +1,1 @@
+"""Compiling kernels: numba's options, vector lanes, prefetch and alignment."""

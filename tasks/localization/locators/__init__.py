@@ -1,0 +1,1 @@
+"""The localization methods, one a module. `localize.LOCATORS` lists them."""

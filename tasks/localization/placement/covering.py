@@ -1,0 +1,54 @@
+"""Greedy coverage: an observer covers itself and its neighbours."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.localization.placement.greedy import best_first, first
+
+
+def coverage(network: Network, budget: int, rng: np.random.Generator) -> np.ndarray:
+    """Each observer covers the most nodes that are not yet covered.
+
+    Once none is left, the aim is to cover every node twice, then three times, and so on.
+    """
+    return first(budget, _choices(network, rng.permutation(network.n_nodes)))
+
+
+def _choices(network: Network, tie_order: np.ndarray) -> Iterator[int]:
+    times_covered = np.zeros(network.n_nodes, np.int64)
+    is_free = np.ones(network.n_nodes, bool)
+    for aim in range(1, network.n_nodes + 1):
+        gains = _count_nearby(network, times_covered < aim) * is_free
+        for node in best_first(gains, tie_order):
+            yield node
+            gains[node], is_free[node] = 0, False
+            _cover(network.indptr, network.indices, node, aim, times_covered, gains)
+
+
+def _count_nearby(network: Network, is_short: np.ndarray) -> np.ndarray:
+    """For each node, how many of itself and its neighbours are short of the aim."""
+    before = np.append(0, np.cumsum(is_short[network.indices]))
+    return np.diff(before[network.indptr]) + is_short
+
+
+@kernel
+def _cover(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    observer: int,
+    aim: int,
+    times_covered: np.ndarray,
+    gains: np.ndarray,
+) -> None:
+    """A node that now meets the aim is no longer a gain to itself or to its neighbours."""
+    last = indptr[observer + 1]
+    for arc in range(indptr[observer], last + 1):
+        node = indices[arc] if arc < last else observer
+        times_covered[node] += 1
+        if times_covered[node] == aim:
+            gains[node] -= 1
+            for onward in range(indptr[node], indptr[node + 1]):
+                gains[indices[onward]] -= 1

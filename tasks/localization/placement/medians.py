@@ -1,0 +1,181 @@
+"""Greedy k-median: keep the mean distance to the nearest observer low.
+
+With d(u) the distance from u to its nearest observer, a new observer v gains Σ_u max(0, d(u) −
+dist(u, v)). So u adds only to the gains within d(u) of it, and those balls shrink as observers
+are placed. Where no observer can be reached, d(u) is one more than the network's diameter: any
+more, and a small budget would go to stray pairs and isolated nodes.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.search import totals
+from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.localization.placement.greedy import best_first, first
+from spreadlab.tasks.progress import steps
+
+EXACT_UP_TO = 4096
+_FEWEST_PER_OBSERVER = 64
+# Keeps a call of the kernel short enough for Ctrl-C.
+_LINKS_AT_ONCE = 20_000_000
+
+
+def k_median(network: Network, budget: int, rng: np.random.Generator) -> np.ndarray:
+    """Each observer lowers the sum of the distances to the nearest observer the most.
+
+    Beyond `EXACT_UP_TO` nodes the sum is over a uniform sample, of 4096²/N nodes (at least 64) for
+    each observer. It is enlarged whenever the observers have doubled, until it holds every node.
+    """
+    return first(budget, _choices(network, rng))
+
+
+def reach(network: Network, observers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The coverage in percent, and the mean distance to the nearest observer, after each one.
+
+    The mean leaves out nodes that can reach none.
+    """
+    n, nearest = network.n_nodes, _NearestObserver(network, far=network.n_nodes)
+    changes = np.empty((len(observers), 3), np.int64)
+    for row, observer in enumerate(steps(observers.tolist(), "measuring")):
+        moved, before = nearest.add(observer)
+        after, was_reached = nearest.distances[moved], before < n
+        newly_covered = np.count_nonzero(after <= 1) - np.count_nonzero(was_reached & (before <= 1))
+        newly_reached = len(moved) - np.count_nonzero(was_reached)
+        changes[row] = newly_covered, newly_reached, after.sum() - before[was_reached].sum()
+    covered, reached, distance = changes.cumsum(axis=0).T
+    return 100 * covered / n, distance / reached
+
+
+class _NearestObserver:
+    """Each node's distance to the nearest of the observers added so far, or `far`."""
+
+    def __init__(self, network: Network, far: int) -> None:
+        self.distances = np.full(network.n_nodes, far, np.int32)
+        self._lists = network.indptr, network.indices
+        self._moved, self._before = np.empty((2, network.n_nodes), np.int32)
+
+    def add(self, observer: int) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the nodes that come nearer and their old distances, valid until the next call."""
+        count = _come_nearer(*self._lists, observer, self.distances, self._moved, self._before)
+        return self._moved[:count], self._before[:count]
+
+
+class _Gains:
+    """Each node's gain, summed over the nodes that have been counted in."""
+
+    def __init__(self, network: Network, nearest: _NearestObserver) -> None:
+        n = network.n_nodes
+        self.values = np.zeros(n, np.int64)
+        self._is_counted = np.zeros(n, bool)
+        self._arrays = network.indptr, network.indices, nearest.distances
+        self._scratch = np.zeros(n, bool), np.empty(n + 1, np.int32)
+        self._balls_at_once = 1 + _LINKS_AT_ONCE // (n + network.n_edges)
+
+    def count_in(self, nodes: np.ndarray) -> None:
+        new = nodes[~self._is_counted[nodes]]
+        self._is_counted[new] = True
+        self.update(new, np.zeros_like(new))
+
+    def update(self, nodes: np.ndarray, before: np.ndarray) -> None:
+        """Take note that these nodes were at the distances `before`."""
+        counted = self._is_counted[nodes].nonzero()[0]
+        for start in range(0, len(counted), self._balls_at_once):
+            some = counted[start : start + self._balls_at_once]
+            _update_gains(nodes[some], before[some], self.values, *self._arrays, *self._scratch)
+
+
+def _choices(network: Network, rng: np.random.Generator) -> Iterator[int]:
+    n = network.n_nodes
+    tie_order, sample = rng.permutation(n), rng.permutation(n).astype(np.int32)
+    per_observer = max(EXACT_UP_TO**2 // n, _FEWEST_PER_OBSERVER)
+
+    # At first every ball is a whole component, and 64 of those can be searched at once.
+    reached, distance, farthest = totals(network, sample[:per_observer])
+    far = int(farthest.max()) + 1
+    centre = next(best_first(reached * far - distance, tie_order))
+    yield centre
+    nearest = _NearestObserver(network, far)
+    nearest.add(centre)
+
+    gains, placed = _Gains(network, nearest), 1
+    while placed < n:
+        gains.count_in(sample[: per_observer * placed])
+        for node in islice(best_first(gains.values, tie_order), placed):
+            yield node
+            gains.update(*nearest.add(node))
+        placed *= 2
+
+
+@kernel
+def _come_nearer(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    observer: int,
+    distances: np.ndarray,
+    moved: np.ndarray,
+    before: np.ndarray,
+) -> int:
+    """A search from the observer that stops wherever another is as near."""
+    moved[0], before[0], distances[observer] = observer, distances[observer], 0
+    done, count = 0, 1
+    while done < count:
+        node = moved[done]
+        done += 1
+        for arc in range(indptr[node], indptr[node + 1]):
+            neighbor = indices[arc]
+            if distances[node] + 1 < distances[neighbor]:
+                moved[count], before[count] = neighbor, distances[neighbor]
+                distances[neighbor] = distances[node] + 1
+                count += 1
+    return count
+
+
+@kernel
+def _update_gains(
+    nodes: np.ndarray,
+    before: np.ndarray,
+    gains: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    distances: np.ndarray,
+    seen: np.ndarray,
+    ball: np.ndarray,
+) -> None:
+    """Replace what each node added to the gains around it, at its distance `before`."""
+    for i in range(len(nodes)):
+        node = nodes[i]
+        radius = max(before[i], distances[node])
+        ball[0], seen[node] = node, True
+        start, end, depth = 0, 1, 0
+        while start < end:
+            change = max(distances[node] - depth, 0) - max(before[i] - depth, 0)
+            for member in range(start, end):
+                gains[ball[member]] += change
+            depth += 1
+            start, end = end, _widen(indptr, indices, seen, ball, start, end, depth < radius)
+        for member in range(end):
+            seen[ball[member]] = False
+
+
+@inlined
+def _widen(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    seen: np.ndarray,
+    ball: np.ndarray,
+    start: int,
+    end: int,
+    wanted: bool,
+) -> int:
+    """Append the unseen neighbours of `ball[start:end]`, if wanted, and return the new end."""
+    count = end
+    for member in range(start, end if wanted else start):
+        for arc in range(indptr[ball[member]], indptr[ball[member] + 1]):
+            neighbor = indices[arc]
+            ball[count] = neighbor
+            count += not seen[neighbor]
+            seen[neighbor] = True
+    return count

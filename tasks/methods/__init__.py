@@ -1,1 +1,0 @@
-"""The localization methods, one a module. `localize.METHODS` lists them."""

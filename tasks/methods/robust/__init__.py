@@ -1,5 +1,0 @@
-"""A locator for maps that may be wrong in any way, which gives probabilities."""
-
-from spreadlab.tasks.methods.robust.posterior import credible_set, robust
-
-__all__ = ["credible_set", "robust"]

@@ -1,1 +1,0 @@
-"""Random network models, one family a file. `build.MODELS` lists them."""
