@@ -26,6 +26,7 @@ class Needs(NamedTuple):
     largest_component: bool = True
     uses_unreached: bool = False
     probabilities: bool = False  # whether its scores are their logarithms
+    snapshots: bool = False  # whether it can do without times
 
 
 _BUILT_IN: dict[str, tuple[Callable[..., np.ndarray], Needs]] = {

@@ -1,6 +1,6 @@
 """What the observers report: all that a method learns about a spread."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -61,3 +61,8 @@ class Observations:
             delay = Delay.of_si(beta)
         horizon = float((end if as_of is None else as_of) - start)
         return cls(observers, shifted, beta, delay, unreached, horizon)
+
+    @classmethod
+    def of_snapshot(cls, nodes: np.ndarray, infected: np.ndarray) -> Self:
+        """From distinct nodes in any order, and whether each is infected now."""
+        return replace(cls.of(nodes, np.where(infected, 0.0, np.nan)), snapshot=True)

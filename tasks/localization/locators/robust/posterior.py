@@ -37,7 +37,8 @@ def robust(
     scores = np.full((len(reports), network.n_nodes), -np.inf)
     for row, report in enumerate(reports):
         if len(report.observers):
-            scores[row] = _posterior(network, report if use_beta else replace(report, beta=None))
+            told = report if use_beta else replace(report, beta=None)
+            scores[row] = _posterior(network, told)[0]
     return scores
 
 
@@ -58,7 +59,7 @@ def credible_set(log_probabilities: np.ndarray, confidence: float) -> np.ndarray
     return best_first[descending >= lowest_tie(descending[last])]
 
 
-def _posterior(network: Network, report: Observations) -> np.ndarray:
+def _posterior(network: Network, report: Observations) -> tuple[np.ndarray, float]:
     """A mixture of two answers: one if the clocks are good, one if they are noisy."""
     weights = _fitted_weights()
     screening = screen(network, report)
@@ -67,7 +68,7 @@ def _posterior(network: Network, report: Observations) -> np.ndarray:
     if_good = shortlisted(weights["shortlist"], shortlist, log_prior)
     if_noisy = screened(weights["noisy_clocks"], screening, report)
     log_odds = _weighted_sum(weights["doubt"], doubts(screening, shortlist, if_good, if_noisy))
-    return _normalized(np.logaddexp(if_good, if_noisy + log_odds + _CAUTION))
+    return _normalized(np.logaddexp(if_good, if_noisy + log_odds + _CAUTION)), shortlist.evidence
 
 
 def screened(weights: Weights, screening: Screening, report: Observations) -> np.ndarray:

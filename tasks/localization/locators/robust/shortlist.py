@@ -42,6 +42,7 @@ class Shortlist(NamedTuple):
     suspects: np.ndarray
     clues: dict[str, np.ndarray]
     explained: float
+    evidence: float
 
 
 def examine(
@@ -79,7 +80,10 @@ def examine(
     for name in ("listed", "behind_best"):
         clues[f"{name}_x_stepwise"] = clues[name] * screening.clock.stepwise
         clues[f"{name}_x_correlation"] = clues[name] * screening.correlation
-    return Shortlist(suspects, clues, explained)
+    total = np.logaddexp.reduce(of_suspects) - np.log(network.n_nodes * _HYPOTHESES_KEPT)
+    return Shortlist(
+        suspects, clues, explained, float(total if len(suspects) else best) - by_chance
+    )
 
 
 def _first_reports(report: Observations, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
