@@ -1,14 +1,16 @@
-"""The graph that every stage works on: simple, undirected, unweighted and read-only."""
+"""The graph that every stage works on, which is read-only."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.tasks.graph.links import Arcs, Links, arcs_of, fault_in_weights, simplified
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.streams import digest
 
@@ -16,19 +18,24 @@ if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
+__all__ = ["WEIGHTS", "Arcs", "Asked", "Links", "Network"]
 
-class Arcs(NamedTuple):
-    """Links as they were given, by node number, with any repeats and self-loops."""
+WEIGHTS = ("strength", "length", "ignore")
 
-    tails: np.ndarray
-    heads: np.ndarray
-    weights: np.ndarray | None = None
-    directed: bool = True
+
+class Asked(NamedTuple):
+    """The options `directed` and `weights` as the user gave them; None where they did not."""
+
+    directed: bool | None = None
+    weights: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Network:
     """Nodes are numbered 0 to N − 1; those next to `i` are `indices[indptr[i]:indptr[i + 1]]`.
+
+    Those lists, `degrees`, `edges` and `components` are of the skeleton, which is simple,
+    undirected and unweighted. `outgoing` and `incoming` have the direction and weights in use.
 
     Attributes:
         indptr: int64, N + 1 offsets.
@@ -37,6 +44,7 @@ class Network:
         given: the links before they were simplified, where they came from a user or as arcs.
         mean_degrees: gives each node's mean degree under the model that drew this graph.
         positions: (N, 2) coordinates, where the model is spatial.
+        asked: how `given` is to be read. `read_as` sets it.
     """
 
     indptr: np.ndarray
@@ -45,6 +53,7 @@ class Network:
     given: Arcs | nx.Graph | None = None
     mean_degrees: Callable[[], np.ndarray] | None = None
     positions: np.ndarray | None = None
+    asked: Asked = Asked()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         for array in (self.indptr, self.indices, self.labels):
@@ -55,7 +64,10 @@ class Network:
         return Network, tuple(getattr(self, field.name) for field in fields(self))
 
     def __repr__(self) -> str:
-        return f"<Network of {self.n_nodes:,} nodes and {self.n_edges:,} links>"
+        kind = ", directed" * self.directed + (
+            f", with {self.weighting}s" if self.weighting else ""
+        )
+        return f"<Network of {self.n_nodes:,} nodes and {self.n_links:,} links{kind}>"
 
     @classmethod
     def from_edges(
@@ -63,7 +75,7 @@ class Network:
     ) -> Network:
         """From a count of nodes or their labels, and links by node number.
 
-        Direction, repeats and self-loops are dropped.
+        Repeats and self-loops are dropped. Direction and weights come from `given` alone.
 
         >>> Network.from_edges(3, np.array([0, 1, 2, 2]), np.array([1, 0, 2, 1]))
         <Network of 3 nodes and 2 links>
@@ -76,13 +88,116 @@ class Network:
             raise ValueError(f"links must join node numbers from 0 to {len(labels) - 1}")
         return cls(*_neighbor_lists(len(labels), *ends), labels, **extras)
 
+    def read_as(self, directed: bool | None = None, weights: str | None = None) -> Network:
+        """The network under another reading of what was given. None leaves an option as it is.
+
+        Args:
+            directed: whether a link leads only from its first end to its second.
+            weights: "strength" (more is closer), "length" (more is farther) or "ignore".
+
+        Raises:
+            InputError: if there is no such direction or weights, or a weight is not usable.
+
+        >>> arcs = Arcs(np.array([0, 1]), np.array([1, 2]), np.array([4.0, 2.0]))
+        >>> path = Network.from_edges(3, arcs.tails, arcs.heads, given=arcs)
+        >>> path.read_as(directed=True, weights="strength").outgoing.lengths
+        array([0.25, 0.5 ])
+        """
+        if not isinstance(directed, bool | np.bool_ | None):
+            raise InputError(f"directed must be true or false, not {directed!r}")
+        if weights is not None and not (isinstance(weights, str) and weights in WEIGHTS):
+            raise unknown_name("meaning of weights", str(weights), WEIGHTS)
+        direction = self.asked.directed if directed is None else bool(directed)
+        asked = Asked(direction, weights or self.asked.weights)
+        if asked == self.asked:
+            return self
+        if directed and self.given is None:
+            raise InputError("the network's links have no direction to follow")
+        network = replace(self, asked=asked)
+        if network.weighting == self.weighting:
+            return network
+        arcs = self.arcs
+        if network.weighting:
+            self._check_weights(network.weighting)
+        if arcs.weights is None or arcs.weights.all():
+            return network
+        # A weight of 0 is no link.
+        linked = arcs.take(arcs.weights != 0) if network.weighting else arcs
+        skeleton = Network.from_edges(self.labels, linked.tails, linked.heads)
+        return replace(network, indptr=skeleton.indptr, indices=skeleton.indices)
+
+    def _check_weights(self, weighting: str) -> None:
+        if fault := fault_in_weights(self.arcs, self.labels):
+            raise InputError(f"the weights cannot be used: {fault}")
+        # How often a link is repeated, as in a log of messages, is a strength too.
+        if self.arcs.weights is None and not (weighting == "strength" and self.n_repeats):
+            raise InputError(f"the network has no weights to read as {weighting}s")
+
+    @property
+    def directed(self) -> bool:
+        """Whether direction is in use: as asked, or else if the input declares it."""
+        if self.asked.directed is not None or self.given is None:
+            return bool(self.asked.directed)
+        return self.given.declared if isinstance(self.given, Arcs) else self.given.is_directed()
+
+    @property
+    def weighting(self) -> str | None:
+        """What the weights are in use as, "strength" or "length"; None if they are not."""
+        return None if self.asked.weights == "ignore" else self.asked.weights
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the skeleton is all that is in use."""
+        return not (self.directed or self.weighting)
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether weights were given, be they in use or not, and usable or not."""
+        return self.given is not None and (self.arcs.weights is not None or bool(self.arcs.fault))
+
+    @cached_property
+    def arcs(self) -> Arcs:
+        """The links as they were given, in whatever form that was."""
+        if self.given is None:
+            return Arcs(self.edges[:, 0], self.edges[:, 1], directed=False)
+        return self.given if isinstance(self.given, Arcs) else arcs_of(self.given, self.labels)
+
+    @cached_property
+    def outgoing(self) -> Links:
+        """The links that leave each node; if direction is not in use, all of its links."""
+        if self.is_plain:
+            return Links(self.indptr, self.indices)
+        both_ways = not (self.directed and self.arcs.directed)
+        return simplified(self.n_nodes, self.arcs, self.weighting, both_ways=both_ways)
+
+    @cached_property
+    def incoming(self) -> Links:
+        """The links that arrive at each node, by where they come from."""
+        if not (self.directed and self.arcs.directed):
+            return self.outgoing
+        backward = self.arcs._replace(tails=self.arcs.heads, heads=self.arcs.tails)
+        return simplified(self.n_nodes, backward, self.weighting, both_ways=False)
+
     @property
     def n_nodes(self) -> int:
         return len(self.labels)
 
     @property
     def n_edges(self) -> int:
+        """How many pairs of nodes are linked, either way."""
         return len(self.indices) // 2
+
+    @property
+    def n_links(self) -> int:
+        """`n_edges`, but if direction is in use, a pair that is linked both ways counts twice."""
+        return len(self.outgoing.indices) if self.directed else self.n_edges
+
+    @cached_property
+    def n_repeats(self) -> int:
+        """How many of the given links say again what another says. The way back is no repeat."""
+        arcs = self.arcs
+        distinct = simplified(self.n_nodes, arcs, None, both_ways=not arcs.directed).indices
+        return int((arcs.tails != arcs.heads).sum()) - len(distinct) // (1 if arcs.directed else 2)
 
     @cached_property
     def degrees(self) -> np.ndarray:
@@ -108,8 +223,12 @@ class Network:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of the links by node number."""
-        return digest(self.indptr.astype("<i8").tobytes() + self.indices.astype("<i4").tobytes())
+        """A digest of the links by node number, with the direction and weights in use."""
+        indptr, indices, strengths, _ = self.outgoing
+        content = indptr.astype("<i8").tobytes() + indices.astype("<i4").tobytes()
+        if strengths is not None:
+            content += strengths.astype("<f8").tobytes()
+        return digest(content + b"directed" * self.directed)
 
     def neighbors(self, node: int) -> np.ndarray:
         return self.indices[self.indptr[node] : self.indptr[node + 1]]
@@ -145,17 +264,21 @@ class Network:
         renumbered[nodes] = np.arange(len(nodes))
         indptr = np.zeros(len(nodes) + 1, np.int64)
         indices = _kept_neighbor_lists(self.indptr, self.indices, renumbered, indptr)
-        return Network(indptr, indices, self.labels[nodes])
+        part = Network(indptr, indices, self.labels[nodes])
+        if self.is_plain:
+            return part
+        arcs = self.arcs.take(
+            (renumbered[self.arcs.tails] >= 0) & (renumbered[self.arcs.heads] >= 0)
+        )
+        arcs = arcs._replace(tails=renumbered[arcs.tails], heads=renumbered[arcs.heads])
+        return replace(part, given=arcs, asked=self.asked)
 
     def to_scipy(self) -> csr_array:
-        """The adjacency matrix, by node number."""
-        from scipy.sparse import csr_array
-
-        lists = (np.ones(len(self.indices)), self.indices.copy(), self.indptr.astype(np.int32))
-        return csr_array(lists, shape=(self.n_nodes, self.n_nodes))
+        """The skeleton's adjacency matrix. `outgoing.to_scipy()` has direction and strengths."""
+        return Links(self.indptr, self.indices).to_scipy()
 
     def to_networkx(self) -> nx.Graph:
-        """This simple graph, by label, with the nodes in number order."""
+        """The skeleton, by label, with the nodes in number order."""
         import networkx as nx
 
         graph = nx.Graph()
@@ -176,7 +299,7 @@ class Network:
             graph = type(self.given)()
             graph.add_nodes_from(self.labels.tolist())
             return nx.compose(graph, self.given)
-        tails, heads, weights, directed = self.given
+        tails, heads, weights, directed, *_ = self.given
         graph = nx.DiGraph() if directed else nx.Graph()
         graph.add_nodes_from(self.labels.tolist())
         links = zip(self.labels[tails].tolist(), self.labels[heads].tolist(), strict=True)

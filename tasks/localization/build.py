@@ -23,6 +23,7 @@ def connected(network: Network) -> Network:
     return replace(
         component,
         given=_given_among(network, nodes),
+        asked=network.asked,
         mean_degrees=mean_degrees,
         positions=None if network.positions is None else network.positions[nodes],
     )
@@ -36,7 +37,5 @@ def _given_among(network: Network, component: np.ndarray) -> Any:
         return given.subgraph(network.labels[component].tolist()).copy()
     renumbered = np.full(network.n_nodes, -1, np.int32)
     renumbered[component] = np.arange(len(component))
-    tails, heads = renumbered[given.tails], renumbered[given.heads]
-    kept = tails >= 0
-    weights = None if given.weights is None else given.weights[kept]
-    return Arcs(tails[kept], heads[kept], weights, given.directed)
+    kept = given.take((renumbered[given.tails] >= 0) & (renumbered[given.heads] >= 0))
+    return kept._replace(tails=renumbered[kept.tails], heads=renumbered[kept.heads])

@@ -1,0 +1,126 @@
+"""Links with direction and weights: `Arcs` as they were given, and `Links` as they are used."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from scipy.sparse import csr_array
+
+
+class Arcs(NamedTuple):
+    """Links as they were given, by node number, with any repeats and self-loops.
+
+    Attributes:
+        directed: whether the order of a link's ends could mean something, as in an edge list.
+        declared: whether the input says that it does, as Pajek's arcs do.
+        fault: what is wrong with the weights, and where. It is raised only if they are used.
+    """
+
+    tails: np.ndarray
+    heads: np.ndarray
+    weights: np.ndarray | None = None
+    directed: bool = True
+    declared: bool = False
+    fault: str | None = None
+
+    def take(self, which: np.ndarray) -> Arcs:
+        """Some of the arcs, by mask or by position."""
+        weights = None if self.weights is None else self.weights[which]
+        return self._replace(tails=self.tails[which], heads=self.heads[which], weights=weights)
+
+
+class Links(NamedTuple):
+    """The links of node `i` lead to `indices[indptr[i]:indptr[i + 1]]`, which ascend.
+
+    Attributes:
+        strengths: one for each of `indices`, positive; None if weights are not in use.
+        lengths: the reciprocals of the strengths.
+    """
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    strengths: np.ndarray | None = None
+    lengths: np.ndarray | None = None
+
+    @property
+    def degrees(self) -> np.ndarray:
+        return np.diff(self.indptr)
+
+    @property
+    def owners(self) -> np.ndarray:
+        """For each of `indices`, the node in whose list it stands."""
+        return np.repeat(np.arange(len(self.indptr) - 1, dtype=np.int32), self.degrees)
+
+    def to_scipy(self, values: np.ndarray | None = None) -> csr_array:
+        """A row for each node, which holds `values`: by default the strengths, or else ones."""
+        from scipy.sparse import csr_array
+
+        values = self.strengths if values is None else values
+        entries = np.ones(len(self.indices)) if values is None else values.copy()
+        lists = (entries, self.indices.copy(), self.indptr.astype(np.int32))
+        return csr_array(lists, shape=(len(self.indptr) - 1,) * 2)
+
+
+def simplified(n_nodes: int, arcs: Arcs, weighting: str | None, *, both_ways: bool) -> Links:
+    """Without self-loops. Repeats add their strengths, or keep their least length.
+
+    >>> arcs = Arcs(np.array([0, 1, 1]), np.array([1, 0, 1]), np.array([1.0, 3.0, 9.0]))
+    >>> simplified(2, arcs, "strength", both_ways=True).lengths
+    array([0.25, 0.25])
+    """
+    weights = np.ones(len(arcs.tails)) if arcs.weights is None or not weighting else arcs.weights
+    kept = (arcs.tails != arcs.heads) & (weights != 0)
+    tails, heads = arcs.tails[kept].astype(np.int64), arcs.heads[kept].astype(np.int64)
+    keys, weights = tails * n_nodes + heads, weights[kept].astype(float)
+    if both_ways:
+        keys, weights = np.concatenate([keys, heads * n_nodes + tails]), np.tile(weights, 2)
+    order = np.argsort(keys)
+    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    if weighting and len(firsts) < len(keys):
+        # Sums are taken in ascending order, so that the order of the input cannot round them.
+        order = np.lexsort([weights, keys])
+    tails, heads = np.divmod(keys[order[firsts]], n_nodes)
+    lists = [np.searchsorted(tails, np.arange(n_nodes + 1)), heads.astype(np.int32)]
+    if weighting:
+        merged = (np.add if weighting == "strength" else np.minimum).reduceat(
+            weights[order], firsts
+        )
+        lists += [merged, 1 / merged] if weighting == "strength" else [1 / merged, merged]
+    for array in lists:
+        array.flags.writeable = False
+    return Links(*lists)
+
+
+def arcs_of(graph: nx.Graph, labels: np.ndarray) -> Arcs:
+    """A networkx graph's links. Their weight is the attribute `weight`, or else GML's `value`."""
+    number = {label: position for position, label in enumerate(labels.tolist())}
+    links = list(graph.edges(data=True))
+    tails, heads = (np.array([number[link[end]] for link in links], np.int32) for end in (0, 1))
+    arcs = Arcs(tails, heads, directed=graph.is_directed(), declared=graph.is_directed())
+    for attribute in ("weight", "value"):
+        values = [attributes.get(attribute) for *_, attributes in links]
+        if any(value is not None for value in values):
+            weights = np.array(
+                [each if isinstance(each, Real) else np.nan for each in values], float
+            )
+            return arcs._replace(weights=weights)
+    return arcs
+
+
+def fault_in_weights(arcs: Arcs, labels: np.ndarray) -> str | None:
+    """Why the weights cannot be used, if they cannot."""
+    if arcs.fault or arcs.weights is None:
+        return arcs.fault
+    unusable = np.flatnonzero(~(np.isfinite(arcs.weights) & (arcs.weights >= 0)))
+    if not len(unusable):
+        return None
+    link = arcs.take(unusable[:1])
+    (tail,), (head,) = labels[link.tails].tolist(), labels[link.heads].tolist()
+    weight = arcs.weights[unusable[0]]
+    held = "no number for a weight" if np.isnan(weight) else f"the weight {weight:g}"
+    return f"the link from {tail!r} to {head!r} has {held}, and weights must be finite and positive"
