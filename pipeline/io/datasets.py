@@ -16,6 +16,10 @@ from spreadlab.tasks.graph.network import Arcs, Network
 from spreadlab.tasks.graph.pairs import distinct
 
 
+class Unavailable(InputError):
+    """A real network cannot be had. The message says which file to put where."""
+
+
 def _as_simple_graph(network: Network) -> Network:
     return replace(network, given=None)
 
@@ -121,14 +125,14 @@ def load(name: str) -> Network:
             try:
                 return _verified(dataset, path)
             except InputError as error:
-                raise InputError(
+                raise Unavailable(
                     f"{path} is not the network {name!r}: {error}. "
                     f"Delete it, or replace it from {_address(dataset)}"
                 ) from error
     try:
         return _downloaded(dataset, cache)
     except (OSError, InputError) as error:
-        raise InputError(
+        raise Unavailable(
             f"could not download the network {name!r}: {error}. Get {_address(dataset)}, unpack it "
             f"if need be, and put {dataset.files[0]} in {folders[0]}"
             + ("" if own else ", or in a folder that SPREADLAB_DATA names")
