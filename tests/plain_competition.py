@@ -13,14 +13,18 @@ def match(network, first, second, protocol, rng):
     waits = rng.integers(5, 51, n)
     theta, alpha_0, alpha_1 = np.ones((3, n), np.float32)
     epsilon_0, epsilon_1 = map(np.float32, protocol.epsilons)
-    stubborn = {*first, *second}
+    stubborn, voices = {*first, *second}, [_voices(network, i) for i in range(n)]
     for sweep in range(protocol.sweeps):
         draws = rng.integers(2**64, size=(n + 1) // 2, dtype=np.uint64).view(np.uint32).tolist()
         for i in range(n):
-            neighbors = network.neighbors(i)
+            neighbors, shares = voices[i]
             if i in stubborn or not len(neighbors) or (not stated and sweep < waits[i]):
                 continue
-            if protocol.polling == "simple":
+            if shares is not None and protocol.polling == "simple":
+                y = x[neighbors[np.count_nonzero(np.cumsum(shares)[:-1] <= draws[i] / 2**32)]]
+            elif shares is not None:
+                y = sum(x[neighbors] * shares.astype(np.float32))
+            elif protocol.polling == "simple":
                 y = x[neighbors[draws[i] * len(neighbors) // 2**32]]
             else:
                 y = sum(x[neighbors]) / np.float32(len(neighbors))
@@ -38,6 +42,15 @@ def match(network, first, second, protocol, rng):
             else:
                 alpha_0[i], alpha_1[i] = 1, alpha_1[i] + 1
         yield x.copy()
+
+
+def _voices(network, i):
+    """Those whose links lead to `i`, and their shares of its incoming strength."""
+    links = network.outgoing
+    arriving = links.indices == i
+    if links.strengths is None:
+        return links.owners[arriving], None
+    return links.owners[arriving], links.strengths[arriving] / sum(links.strengths[arriving])
 
 
 def alternate(first, second, protocol):

@@ -38,3 +38,10 @@ def test_a_random_epidemic_has_the_stepwise_ones_means(protocol):
     slow = np.array([plain.sir(graph, [0, 1], protocol, rng) for _ in range(runs)])
     error = np.sqrt((fast.var(0) + slow.var(0)) / runs)
     assert (abs(fast.mean(0) - slow.mean(0)) < 4 * error).all()
+
+
+def test_an_epidemic_follows_direction_and_length():
+    graph = nx.DiGraph()
+    graph.add_weighted_edges_from([(0, 1, 2.5), (1, 2, 1), (2, 3, 11), (4, 0, 1)])
+    network, protocol = to_network(graph).read_as(weights="length"), Protocol(sir_infection=1)
+    assert from_lowest_nodes(network, protocol, default_rng(0)) == (3 + 1 + 11, 60)

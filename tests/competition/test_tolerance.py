@@ -57,6 +57,41 @@ def test_play_equals_the_plain_model(model, graph, seed, epsilons):
 
 
 @every_model
+@settings(max_examples=10)
+@given(
+    seed=st.integers(0, 2**16),
+    reading=st.sampled_from([(True, None), (True, "strength"), (False, "length")]),
+)
+def test_play_follows_direction_and_strength_as_the_plain_model(model, seed, reading):
+    graph, rng = nx.gnp_random_graph(14, 0.25, seed=seed, directed=True), default_rng(seed)
+    nx.set_edge_attributes(graph, {arc: rng.lognormal() for arc in graph.edges}, "weight")
+    network = to_network(graph).read_as(*reading)
+    (sides,) = random_sides(network, 1, seed)
+    *_, expected = plain.match(network, *sides, model, default_rng(seed))
+    assert_same(play(network, [sides], model, default_rng(seed))[0], expected)
+
+
+def test_opinions_travel_along_arcs_only():
+    network, sides = (
+        to_network(nx.DiGraph([(0, 1), (1, 2), (2, 3)])),
+        (np.array([0]), np.array([3])),
+    )
+    assert play(network, [sides], Protocol(), default_rng(0)).tolist() == [[1, 1, 1, 0]]
+
+
+def test_neighbors_are_polled_by_strength():
+    hubs, strengths = 3000, np.array([1, 2, 5])
+    graph = nx.Graph()
+    graph.add_weighted_edges_from(
+        (i, 3 + hub, strengths[i]) for i in range(3) for hub in range(hubs)
+    )
+    network = to_network(graph).read_as(weights="strength")
+    sides = [(np.array([leaf]), np.setdiff1d(range(3), leaf)) for leaf in range(3)]
+    polled = play(network, sides, Protocol(rule="stated", sweeps=1), default_rng(0))[:, 3:].mean(1)
+    assert polled == pytest.approx(strengths / 8, abs=4 * (0.25 / hubs) ** 0.5)
+
+
+@every_model
 def test_a_replay_of_full_length_equals_the_plain_model_after_every_sweep(model):
     model, sides = replace(model, sweeps=2001), (np.array([0]), np.array([33]))
     expected = np.array(list(plain.match(KARATE, *sides, model, default_rng(1))))

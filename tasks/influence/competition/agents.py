@@ -84,6 +84,14 @@ def _visit(
     store(streaks, i, streak)
 
 
+@inlined
+def _voiced(
+    opinions: np.ndarray, indices: np.ndarray, shares: np.ndarray | None, arc: int
+) -> Lanes:
+    opinion = load(opinions, indices[arc])
+    return opinion if shares is None else opinion * shares[arc]
+
+
 @kernel
 def sweep_simple(
     agents: Agents, polls: np.ndarray, stated: bool, epsilons: tuple[float, float]
@@ -111,16 +119,20 @@ def sweep_complex(
     epsilons: tuple[float, float],
     indptr: np.ndarray,
     indices: np.ndarray,
+    shares: np.ndarray | None,
 ) -> None:
-    """Each agent in turn hears the mean of its neighbours. `polls` only tells who sits out."""
+    """Each agent in turn hears the mean of its neighbours, weighted by their `shares` if given.
+
+    `polls` only tells who sits out.
+    """
     opinions = agents[0]
     for sweep in range(len(polls)):
         polled = polls[sweep]
         for agent in range(np.uint64(len(opinions))):
             if polled[agent] != agent:
                 start, end = indptr[agent], indptr[agent + np.uint64(1)]
-                total = load(opinions, indices[start])
+                total = _voiced(opinions, indices, shares, start)
                 for arc in range(start + np.uint64(1), end):
-                    total = total + load(opinions, indices[arc])
-                heard = total / (end - start)
+                    total = total + _voiced(opinions, indices, shares, arc)
+                heard = total / (end - start) if shares is None else total
                 _visit(agents, agent, heard, stated, epsilons)

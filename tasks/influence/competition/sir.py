@@ -33,11 +33,15 @@ def sir(
 def _infection_steps(
     network: Network, seeds: np.ndarray, protocol: Protocol, rng: np.random.Generator
 ) -> np.ndarray:
-    """As in SI, except that a link which would take more than δ steps never transmits."""
+    """As in SI, except that a link which would take more than δ steps never transmits.
+
+    A link of length l takes l times as long as a plain one, rounded up to whole steps.
+    """
     from scipy.sparse.csgraph import dijkstra
 
-    delays = geometric(rng, protocol.sir_infection, len(network.indices))
+    links = network.outgoing
+    delays = geometric(rng, protocol.sir_infection, len(links.indices))
+    if links.lengths is not None:
+        delays = np.ceil(delays * links.lengths)
     delays[delays > protocol.sir_duration] = np.inf
-    links = network.to_scipy()
-    links.data = delays
-    return dijkstra(links, indices=seeds, min_only=True)
+    return dijkstra(links.to_scipy(delays), indices=seeds, min_only=True)

@@ -2,18 +2,22 @@
 
 The matches of a repeat share their random draws, and differ only in who is stubborn. So they run
 side by side, sixteen to a vector, and none can affect another.
+
+Opinions travel along the links: an agent polls those whose links lead to it, each in proportion to
+the link's strength.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from spreadlab.tasks.graph.links import Links
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import unsigned_lists
 from spreadlab.tasks.influence.competition.agents import STUBBORN, sweep_complex, sweep_simple
 from spreadlab.tasks.influence.competition.assign import Sides
 from spreadlab.tasks.influence.competition.protocols import Protocol
-from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.jit.lanes import WIDTH, empty_rows
 from spreadlab.tasks.progress import steps
 
@@ -26,6 +30,26 @@ _WAITS = 5, 50
 _POLLS_AT_ONCE = 1 << 21
 
 
+class _Voices(NamedTuple):
+    """Whom each agent can hear, unsigned for the hot loops, and each one's share of its ear."""
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    shares: np.ndarray | None
+
+    @classmethod
+    def of(cls, network: Network) -> "_Voices":
+        links = network.incoming
+        return cls(links.indptr.view(np.uint64), links.indices.view(np.uint32), shares_of(links))
+
+
+def shares_of(links: Links) -> np.ndarray | None:
+    """Each link's strength over that of its whole list; None without strengths."""
+    if links.strengths is None:
+        return None
+    return links.strengths / np.bincount(links.owners, links.strengths)[links.owners]
+
+
 def play(
     network: Network, sides: Sequence[Sides], protocol: Protocol, rng: np.random.Generator
 ) -> np.ndarray:
@@ -35,10 +59,10 @@ def play(
     >>> play(path, [(np.array([0]), np.array([3]))], Protocol(), np.random.default_rng(0))
     array([[1., 1., 0., 0.]], dtype=float32)
     """
-    groups = _starting_agents(network.n_nodes, sides, rng)
-    for polls in _polls(network, protocol, rng):
+    groups, voices = _starting_agents(network.n_nodes, sides, rng), _Voices.of(network)
+    for polls in _polls(voices, protocol, rng):
         for agents in groups:
-            _sweep(agents, polls, network, protocol)
+            _sweep(agents, polls, voices, protocol)
     return groups[:, 0].transpose(0, 2, 1).reshape(-1, network.n_nodes)[: len(sides)]
 
 
@@ -47,10 +71,10 @@ def replay(
 ) -> tuple[np.ndarray, np.ndarray]:
     """One match of `play`: its final opinions, and the first side's coverage after each sweep."""
     (agents,) = _starting_agents(network.n_nodes, [sides], rng)
-    opinions, course = agents[0, :, 0], []
-    for polls in _polls(network, protocol, rng):
+    opinions, course, voices = agents[0, :, 0], [], _Voices.of(network)
+    for polls in _polls(voices, protocol, rng):
         for one_sweep in polls[:, np.newaxis]:
-            _sweep(agents, one_sweep, network, protocol)
+            _sweep(agents, one_sweep, voices, protocol)
             course.append(coverage(opinions))
     return opinions.copy(), np.array(course)
 
@@ -77,33 +101,39 @@ def _starting_agents(n_nodes: int, sides: Sequence[Sides], rng: np.random.Genera
     return groups
 
 
-def _polls(network: Network, protocol: Protocol, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def _polls(voices: _Voices, protocol: Protocol, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Whom each agent polls, as (sweeps, N) for one short run of sweeps after another."""
-    n = network.n_nodes
+    indptr, indices, shares = voices
+    n = len(indptr) - 1
+    ends = None if shares is None else _slice_ends(indptr, shares)
     waits = rng.integers(*_WAITS, n, endpoint=True) * (protocol.rule == "as_run")
-    waits[network.degrees == 0] = protocol.sweeps
-    heard_in_a_sweep = n if protocol.polling == "simple" else n + len(network.indices)
+    waits[indptr[1:] == indptr[:-1]] = protocol.sweeps
+    heard_in_a_sweep = n if protocol.polling == "simple" else n + len(indices)
     at_once = max(_POLLS_AT_ONCE // heard_in_a_sweep, 1)
     for done in steps(range(0, protocol.sweeps, at_once), "sweeps"):
         # Each word serves two agents; a sweep starts on a new one, wherever its run began.
         shape = min(at_once, protocol.sweeps - done), (n + 1) // 2
         draws = rng.integers(1 << 64, size=shape, dtype=np.uint64).view(np.uint32)
-        _choose_neighbors(draws, waits - done, *unsigned_lists(network))
+        _choose_neighbors(draws, waits - done, indptr, indices, ends)
         yield draws
 
 
-def _sweep(agents: np.ndarray, polls: np.ndarray, network: Network, protocol: Protocol) -> None:
+def _sweep(agents: np.ndarray, polls: np.ndarray, voices: _Voices, protocol: Protocol) -> None:
     opinions, tolerances, streaks = agents
     rule = protocol.rule == "stated", protocol.epsilons
     if protocol.polling == "simple":
         sweep_simple((opinions, tolerances, streaks), polls, *rule)
     else:
-        sweep_complex((opinions, tolerances, streaks), polls, *rule, *unsigned_lists(network))
+        sweep_complex((opinions, tolerances, streaks), polls, *rule, *voices)
 
 
 @kernel
 def _choose_neighbors(
-    draws: np.ndarray, waits: np.ndarray, indptr: np.ndarray, indices: np.ndarray
+    draws: np.ndarray,
+    waits: np.ndarray,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    slice_ends: np.ndarray | None,
 ) -> None:
     """Turn each 32-bit draw into a neighbour, or into the agent itself while that waits."""
     for sweep in range(len(draws)):
@@ -113,4 +143,31 @@ def _choose_neighbors(
                 row[agent] = agent
             else:
                 start, end = indptr[agent], indptr[agent + np.uint64(1)]
-                row[agent] = indices[start + (row[agent] * (end - start) >> np.uint64(32))]
+                if slice_ends is None:
+                    arc = start + (row[agent] * (end - start) >> np.uint64(32))
+                else:
+                    arc = _slice_of(row[agent], slice_ends, start, end)
+                row[agent] = indices[arc]
+
+
+@kernel
+def _slice_ends(indptr: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Divides the 2³² draws among each agent's links, and gives where each one's slice ends."""
+    ends = np.empty(len(shares))
+    for agent in range(len(indptr) - 1):
+        so_far = 0.0
+        for arc in range(indptr[agent], indptr[agent + 1]):
+            so_far += shares[arc]
+            ends[arc] = so_far * 2.0**32
+    return ends
+
+
+@inlined
+def _slice_of(draw: int, slice_ends: np.ndarray, arc: np.uint64, end: np.uint64) -> np.uint64:
+    """Bisects without branching on the draw, which no CPU could predict."""
+    left = end - arc
+    while left > 1:
+        half = left >> np.uint64(1)
+        arc += half * np.uint64(slice_ends[arc + half - np.uint64(1)] <= draw)
+        left -= half
+    return arc
