@@ -36,6 +36,17 @@ reading_options = _together(
         metavar="NAME",
         help="What names the nodes of a GraphML, GEXF, GML or Pajek file: id, or an attribute.",
     ),
+    click.option(
+        "--directed/--undirected",
+        default=None,
+        help="Whether a link leads only from its first end to its second. "
+        "[default: if the file declares so]",
+    ),
+    click.option(
+        "--weights",
+        type=click.Choice(["strength", "length", "ignore"], case_sensitive=False),
+        help="What a larger weight means: closer (strength), or farther (length).",
+    ),
 )
 
 output_options = _together(

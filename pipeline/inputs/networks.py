@@ -3,8 +3,9 @@
 import inspect
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,15 @@ import numpy as np
 from spreadlab.inputs.choices import Choice, checked, choose, path_in, required
 from spreadlab.inputs.user_functions.calling import call
 from spreadlab.inputs.user_functions.identity import spelled_out
-from spreadlab.inputs.user_functions.loading import names_a_function
+from spreadlab.inputs.user_functions.loading import load_function, names_a_function
 from spreadlab.io.datasets import DATASETS, load
 from spreadlab.io.files import read_network
-from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.io.notes import note
+from spreadlab.tasks.errors import InputError, counted, unknown_name
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.graph.generators import MODELS
-from spreadlab.tasks.graph.network import Arcs, Network
+from spreadlab.tasks.graph.network import Arcs, Asked, Network
+from spreadlab.tasks.graph.omissions import check_weights_can_go, left_out
 from spreadlab.tasks.streams import digest, stream
 
 
@@ -47,6 +50,7 @@ class NetworkModel:
     """A new graph for each seed."""
 
     model: Choice
+    asked: Asked = Asked()  # noqa: RUF009
 
     @property
     def label(self) -> str:
@@ -54,22 +58,32 @@ class NetworkModel:
 
     @property
     def catalogue_name(self) -> str | None:
-        return self.model.builtin
+        return None if self.asked.directed or self.asked.weighting else self.model.builtin
 
-    @property
+    @cached_property
     def identity(self) -> dict[str, Any]:
-        if self.model.builtin:
+        if self.catalogue_name:
             return self.model.identity
         # A generator often closes over a graph or reads a file, which its source does not show.
-        return self.model.identity | {"fingerprint": _content_digest(self.draw(0))}
+        sample = self.draw(0)
+        check_weights_can_go(sample)
+        if not self.model.builtin:
+            _say_what_is_left_out(self.label, sample)
+        return self.model.identity | {"fingerprint": _content_digest(sample)}
 
     def draw(self, seed: int) -> Network:
+        try:
+            return to_network(self._generate(seed)).read_as(*self.asked)
+        except MemoryError:
+            raise InputError(f"{self.label} does not fit in memory: ask for a smaller N") from None
+
+    def _generate(self, seed: int) -> Any:
         function = self.model.function
         if self.model.builtin:
             return function(stream("graph", self._parameters, seed))
         if set(required(inspect.signature(function))) - {"seed", "rng"}:
-            return to_network(function(seed))
-        return to_network(call(function, seed=seed, rng=stream("own graph", seed)))
+            return function(seed)
+        return call(function, seed=seed, rng=stream("own graph", seed))
 
     def stream_key(self, network: Network) -> str:
         """What the other draws on one of its graphs are keyed on."""
@@ -83,52 +97,98 @@ class NetworkModel:
 NetworkSource = FixedNetwork | NetworkModel
 
 
-def as_network(argument: Any, *, seed: int = 0, **reading: Any) -> Network:
+def as_network(
+    argument: Any,
+    *,
+    seed: int = 0,
+    directed: bool | None = None,
+    weights: str | None = None,
+    **reading: Any,
+) -> Network:
     """One graph, from any form of network argument. `reading` goes to `read_network`."""
     reading = {option: value for option, value in reading.items() if value is not None}
     if reading and isinstance(argument, str | os.PathLike) and argument not in [*MODELS, *DATASETS]:
         argument = {"path": argument, **reading}
-    return network_source(argument).draw(seed)
+    source = _resolved(argument, Path(), Asked.of(directed, weights))
+    network = source.draw(seed)
+    if isinstance(source, NetworkModel) and not source.model.builtin:
+        _say_what_is_left_out(source.label, network)
+    return network
 
 
-def network_source(argument: Any, folder: Path = Path()) -> NetworkSource:
-    """Resolve a catalogue name, path, graph, callable, or a dict with settings for one of them."""
+def network_source(
+    argument: Any, folder: Path = Path(), directed: bool | None = None, weights: str | None = None
+) -> NetworkSource:
+    """A study's network: a catalogue name, path, graph, callable, or a dict of one with settings.
+
+    The dict's own `directed` and `weights` go before those given here.
+    """
+    source = _resolved(argument, folder, Asked.of(directed, weights))
+    if isinstance(source, FixedNetwork):
+        check_weights_can_go(source.network)
+    return source
+
+
+def _resolved(argument: Any, folder: Path, asked: Asked) -> NetworkSource:
     if isinstance(argument, Mapping) and not hasattr(argument, "tocoo"):
-        if "path" in argument:
-            reading = {key: value for key, value in argument.items() if key != "path"}
-            options = dict.fromkeys(set(inspect.signature(read_network).parameters) - {"path"}, Any)
-            return _from_file(
-                path_in(folder, argument["path"]), checked("a file", reading, options)
-            )
-        if argument.get("name") in list(DATASETS):
-            settings = {key: value for key, value in argument.items() if key != "name"}
-            checked(f"network {argument['name']!r}", settings, {})
-            return network_source(argument["name"])
-        return NetworkModel(choose("network model", argument, MODELS, folder))
+        return _from_entry(dict(argument), folder, asked)
     if isinstance(argument, str):
         if argument in DATASETS:
-            return FixedNetwork(argument, load(argument), argument)
+            network = load(argument).read_as(*asked)
+            return FixedNetwork(argument, network, argument if network.is_plain else None)
         if argument in MODELS or names_a_function(argument):
-            return NetworkModel(choose("network model", argument, MODELS, folder))
+            return NetworkModel(choose("network model", argument, MODELS, folder), asked)
         if argument.replace("-", "_").isidentifier() and not path_in(folder, argument).exists():
             error = unknown_name("network", argument, [*MODELS, *DATASETS])
             raise InputError(f"{error}, or give the path of a file")
     if isinstance(argument, str | os.PathLike):
-        return _from_file(path_in(folder, argument), {})
+        return _from_file(path_in(folder, argument), {}, asked)
     if callable(argument):
-        return NetworkModel(choose("network model", argument, MODELS, folder))
-    return FixedNetwork("network", to_network(argument))
+        return NetworkModel(choose("network model", argument, MODELS, folder), asked)
+    network = to_network(argument).read_as(*asked)
+    # A `Network` has had its line from whatever read it.
+    if not isinstance(argument, Network):
+        _say_what_is_left_out("network", network)
+    return FixedNetwork("network", network)
 
 
-def _from_file(path: Path, reading: dict[str, Any]) -> FixedNetwork:
+def _from_entry(entry: dict[str, Any], folder: Path, asked: Asked) -> NetworkSource:
+    generators_own = _parameters_of(entry.get("function", entry.get("name")), folder)
+    options = {key: entry.pop(key) for key in Asked._fields if key in entry.keys() - generators_own}
+    asked = asked.updated(Asked.of(**options))
+    if "path" in entry:
+        path = path_in(folder, entry.pop("path"))
+        known = dict.fromkeys(list(inspect.signature(read_network).parameters)[1:], Any)
+        return _from_file(path, checked("a file", entry, known), asked)
+    if "graph" in entry or entry.get("name") in list(DATASETS):
+        network = entry.pop("graph" if "graph" in entry else "name")
+        checked("this network", entry, dict.fromkeys(Asked._fields))
+        return _resolved(network, folder, asked)
+    return NetworkModel(choose("network model", entry, MODELS, folder), asked)
+
+
+def _parameters_of(generator: Any, folder: Path) -> Collection[str]:
+    """A user's generator that names `directed`, as networkx's do, gets that setting itself."""
+    if isinstance(generator, str) and names_a_function(generator):
+        generator = load_function(generator, folder)
+    return inspect.signature(generator).parameters if callable(generator) else ()
+
+
+def _from_file(path: Path, reading: dict[str, Any], asked: Asked) -> FixedNetwork:
     name = Path(path.name.removesuffix(".gz"))
     # KONECT's files are called out.NAME.
     label = name.suffix[1:] if name.stem == "out" and len(name.suffix) > 4 else name.stem
-    return FixedNetwork(label, read_network(path, **reading))
+    return FixedNetwork(label, read_network(path, **reading).read_as(*asked))
+
+
+def _say_what_is_left_out(label: str, network: Network) -> None:
+    if losses := left_out(network):
+        size = f"{counted(network.n_nodes, 'node')} and {counted(network.n_links, 'link')}"
+        note(f"{label}: {size}; ignored {', '.join(losses)}")
 
 
 def _content_digest(network: Network) -> str:
-    """Covers labels, direction and attributes, which a ranking can see, but not their order."""
+    """Covers the reading, and the labels and attributes that a ranking can see, in any order."""
     named = f"{network.fingerprint}{network.labels.tolist()}".encode()
     return digest(named + _as_given(network))
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from numbers import Real
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -99,17 +98,20 @@ def simplified(n_nodes: int, arcs: Arcs, weighting: str | None, *, both_ways: bo
 def arcs_of(graph: nx.Graph, labels: np.ndarray) -> Arcs:
     """A networkx graph's links. Their weight is the attribute `weight`, or else GML's `value`."""
     number = {label: position for position, label in enumerate(labels.tolist())}
-    links = list(graph.edges(data=True))
+    links = list(iter(graph.edges(data=True)))  # Asking the view for its length costs a pass.
     tails, heads = (np.array([number[link[end]] for link in links], np.int32) for end in (0, 1))
     arcs = Arcs(tails, heads, directed=graph.is_directed(), declared=graph.is_directed())
-    for attribute in ("weight", "value"):
-        values = [attributes.get(attribute) for *_, attributes in links]
-        if any(value is not None for value in values):
-            weights = np.array(
-                [each if isinstance(each, Real) else np.nan for each in values], float
-            )
-            return arcs._replace(weights=weights)
+    for name in ("weight", "value"):
+        if any(name in link[2] for link in links):
+            return arcs._replace(weights=np.array([_number(link[2].get(name)) for link in links]))
     return arcs
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return np.nan
 
 
 def fault_in_weights(arcs: Arcs, labels: np.ndarray) -> str | None:
@@ -123,4 +125,4 @@ def fault_in_weights(arcs: Arcs, labels: np.ndarray) -> str | None:
     (tail,), (head,) = labels[link.tails].tolist(), labels[link.heads].tolist()
     weight = arcs.weights[unusable[0]]
     held = "no number for a weight" if np.isnan(weight) else f"the weight {weight:g}"
-    return f"the link from {tail!r} to {head!r} has {held}, and weights must be finite and positive"
+    return f"the link from {tail!r} to {head!r} has {held}"

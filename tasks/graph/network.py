@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
-__all__ = ["WEIGHTS", "Arcs", "Asked", "Links", "Network"]
+__all__ = ["STRENGTH_IF_GIVEN", "WEIGHTS", "Arcs", "Asked", "Links", "Network"]
 
 WEIGHTS = ("strength", "length", "ignore")
+# For a caller that uses weights unasked, and cannot know beforehand whether there are any.
+STRENGTH_IF_GIVEN = "strength if given"
 
 
 class Asked(NamedTuple):
@@ -28,6 +30,22 @@ class Asked(NamedTuple):
 
     directed: bool | None = None
     weights: str | None = None
+
+    @classmethod
+    def of(cls, directed: Any = None, weights: Any = None) -> Asked:
+        if not isinstance(directed, bool | np.bool_ | None):
+            raise InputError(f"directed must be true or false, not {directed!r}")
+        if weights is not None and str(weights) not in (*WEIGHTS, STRENGTH_IF_GIVEN):
+            raise unknown_name("meaning of weights", weights, WEIGHTS)
+        return cls(None if directed is None else bool(directed), weights)
+
+    @property
+    def weighting(self) -> str | None:
+        return None if self.weights == "ignore" else self.weights
+
+    def updated(self, later: Asked) -> Asked:
+        directed = self.directed if later.directed is None else later.directed
+        return Asked(directed, later.weights or self.weights)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,12 +121,10 @@ class Network:
         >>> path.read_as(directed=True, weights="strength").outgoing.lengths
         array([0.25, 0.5 ])
         """
-        if not isinstance(directed, bool | np.bool_ | None):
-            raise InputError(f"directed must be true or false, not {directed!r}")
-        if weights is not None and not (isinstance(weights, str) and weights in WEIGHTS):
-            raise unknown_name("meaning of weights", str(weights), WEIGHTS)
-        direction = self.asked.directed if directed is None else bool(directed)
-        asked = Asked(direction, weights or self.asked.weights)
+        asked = self.asked.updated(Asked.of(directed, weights))
+        if asked.weights == STRENGTH_IF_GIVEN:
+            unasked = "strength" if self._has_named_weights else None
+            asked = asked._replace(weights=self.asked.weights or unasked)
         if asked == self.asked:
             return self
         if directed and self.given is None:
@@ -128,7 +144,7 @@ class Network:
 
     def _check_weights(self, weighting: str) -> None:
         if fault := fault_in_weights(self.arcs, self.labels):
-            raise InputError(f"the weights cannot be used: {fault}")
+            raise InputError(f'{fault}. Mend it, or set weights to "ignore"')
         # How often a link is repeated, as in a log of messages, is a strength too.
         if self.arcs.weights is None and not (weighting == "strength" and self.n_repeats):
             raise InputError(f"the network has no weights to read as {weighting}s")
@@ -143,7 +159,7 @@ class Network:
     @property
     def weighting(self) -> str | None:
         """What the weights are in use as, "strength" or "length"; None if they are not."""
-        return None if self.asked.weights == "ignore" else self.asked.weights
+        return self.asked.weighting
 
     @property
     def is_plain(self) -> bool:
@@ -152,8 +168,18 @@ class Network:
 
     @property
     def has_weights(self) -> bool:
-        """Whether weights were given, be they in use or not, and usable or not."""
-        return self.given is not None and (self.arcs.weights is not None or bool(self.arcs.fault))
+        """Whether weights other than 1 were given, be they in use or not, and usable or not."""
+        if self.given is None:
+            return False
+        weights = self.arcs.weights
+        return bool(self.arcs.fault or (weights is not None and (weights != 1).any()))
+
+    @property
+    def _has_named_weights(self) -> bool:
+        """networkx takes an attribute for the weight, unasked, only if that is its name."""
+        if isinstance(self.given, Arcs | None) or not self.has_weights:
+            return self.has_weights
+        return any("weight" in attributes for *_, attributes in self.given.edges(data=True))
 
     @cached_property
     def arcs(self) -> Arcs:
@@ -195,9 +221,12 @@ class Network:
     @cached_property
     def n_repeats(self) -> int:
         """How many of the given links say again what another says. The way back is no repeat."""
-        arcs = self.arcs
-        distinct = simplified(self.n_nodes, arcs, None, both_ways=not arcs.directed).indices
-        return int((arcs.tails != arcs.heads).sum()) - len(distinct) // (1 if arcs.directed else 2)
+        arcs = self.arcs.take(self.arcs.tails != self.arcs.heads)
+        if len(arcs.tails) == self.n_edges:
+            return 0
+        ends = np.array([arcs.tails, arcs.heads], np.int64)
+        tails, heads = ends if arcs.directed else (ends.min(axis=0), ends.max(axis=0))
+        return int(np.count_nonzero(np.diff(np.sort(tails << 32 | heads)) == 0))
 
     @cached_property
     def degrees(self) -> np.ndarray:
@@ -289,7 +318,7 @@ class Network:
     def original(self) -> nx.Graph:
         """The graph as the user gave it, with direction and weights, and nodes in number order.
 
-        The weights of a file's repeated links add up.
+        The weights of a file's repeated links add up, unless they are read as lengths.
         """
         import networkx as nx
 
@@ -306,9 +335,10 @@ class Network:
         if weights is None:
             graph.add_edges_from(links)
             return graph
+        merge = min if self.weighting == "length" else sum
         for link, weight in zip(links, weights.tolist(), strict=True):
-            so_far = graph.get_edge_data(*link, default={"weight": 0})["weight"]
-            graph.add_edge(*link, weight=so_far + weight)
+            so_far = graph.get_edge_data(*link, default={}).values()
+            graph.add_edge(*link, weight=merge([*so_far, weight]))
         return graph
 
 

@@ -5,20 +5,29 @@ read from end to end, which keeps the cost of a link level once a graph outgrows
 """
 
 import numpy as np
+import psutil
 
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.jit.compiled import kernel
 
 MOST_LINKS = 100_000_000
+# The peak while a graph is made, for each link; nodes count too if they are the more numerous.
+_BYTES_TO_BUILD = 60
 
 
-def check_size(links: float, what: str) -> None:
-    """Refuse a graph that would not fit in the memory of a workstation."""
+def check_size(links: float, what: str, nodes: int = 0) -> None:
+    """Refuse a graph that would not fit in the memory of a workstation, or of this machine."""
     if links > MOST_LINKS:
         raise InputError(
             f"{what} would have about {links:,.0f} links, and the limit is {MOST_LINKS:,}: "
             "ask for fewer"
+        )
+    needed, memory = _BYTES_TO_BUILD * max(links, nodes), psutil.virtual_memory().total
+    if needed > memory:
+        raise InputError(
+            f"{what} would take about {needed / 1e9:.1f} GB of memory, and this machine has "
+            f"{memory / 1e9:.1f} GB: ask for a smaller network"
         )
 
 

@@ -1,4 +1,7 @@
-"""Stage 3: the map that a method gets, at Jaccard distance d_J from the true network."""
+"""Stage 3: the map that a method gets, at Jaccard distance d_J from the true network.
+
+Modifications link and unlink pairs of nodes, so a pair that is linked both ways counts once.
+"""
 
 from collections.abc import Callable
 
@@ -14,6 +17,7 @@ from spreadlab.tasks.graph.pairs import (
     shuffled,
     with_pairs,
 )
+from spreadlab.tasks.graph.rewiring import with_links_of
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.localization.fluctuations.chain import fluctuate
 
@@ -29,13 +33,13 @@ def add(network: Network, d_J: float, rng: np.random.Generator) -> Network:
     # The n-th free pair comes after every link that has at most n free pairs before it.
     new = sample(rng, free, count)
     new += np.searchsorted(links - np.arange(len(links)), new, side="right")
-    return with_pairs(network, np.sort(np.concatenate([links, new])))
+    return with_links_of(network, with_pairs(network, np.sort(np.concatenate([links, new]))), rng)
 
 
 def hide(network: Network, d_J: float, rng: np.random.Generator) -> Network:
     """Remove E·d_J uniformly drawn links (equation 16)."""
     kept = sample(rng, network.n_edges, network.n_edges - round(network.n_edges * d_J))
-    return network.with_edges(network.edges.take(kept, axis=0))
+    return with_links_of(network, network.with_edges(network.edges.take(kept, axis=0)), rng)
 
 
 def hide_connected(network: Network, d_J: float, rng: np.random.Generator) -> Network:
@@ -54,7 +58,7 @@ def hide_connected(network: Network, d_J: float, rng: np.random.Generator) -> Ne
     kept = np.zeros(network.n_edges, bool)
     _mark_forest_from_last(links, np.arange(network.n_nodes, dtype=np.int32), kept)
     kept[np.flatnonzero(~kept)[count:]] = True
-    return network.with_edges(links.compress(kept, axis=0))
+    return with_links_of(network, network.with_edges(links.compress(kept, axis=0)), rng)
 
 
 MODIFICATIONS: dict[str, Callable[..., Network]] = {

@@ -4,11 +4,11 @@ from functools import lru_cache, partial
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Ge
+from annotated_types import Ge, Le
 
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.pairs import check_size, pair_count
+from spreadlab.tasks.graph.pairs import MOST_LINKS, check_size, pair_count
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.jit.prefetch import prefetch
 from spreadlab.tasks.streams import stream
@@ -23,7 +23,7 @@ _AHEAD = 32
 def ba(
     rng: np.random.Generator,
     *,
-    N: Annotated[int, Ge(2)] = 1000,
+    N: Annotated[int, Ge(2), Le(MOST_LINKS)] = 1000,
     m: Annotated[int, Ge(1)] = 4,
 ) -> Network:
     """Grown from a complete graph on m nodes, and numbered oldest first."""

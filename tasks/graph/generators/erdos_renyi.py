@@ -26,7 +26,7 @@ def er(
     """G(N, p) of mean degree k, redrawn until it is connected wherever that is within reach."""
     if k > N - 1:
         raise InputError(f"er: {N} nodes cannot have mean degree k = {k:g}; lower k or raise N")
-    check_size(N * k / 2, "er")
+    check_size(N * k / 2, "er", N)
     p = k / (N - 1)
     within_reach = N * (1 - p) ** (N - 1) <= _MOST_ISOLATED
     mean_degrees = partial(np.full, N, float(k))
@@ -37,7 +37,7 @@ def er(
     return network
 
 
-def rand(rng: np.random.Generator, *, N: Annotated[int, Ge(12)] = 5000) -> Network:
+def rand(rng: np.random.Generator, *, N: Annotated[int, Ge(12), Le(MOST_LINKS)] = 5000) -> Network:
     """G(N, E), with 25,061 links for every 5,000 nodes."""
     links = round(N * _RAND_LINKS_PER_NODE)
     check_size(links, "rand")

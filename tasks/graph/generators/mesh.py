@@ -4,10 +4,10 @@ import math
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Ge
+from annotated_types import Ge, Le
 
 from spreadlab.tasks.graph.network import Arcs, Network
-from spreadlab.tasks.graph.pairs import check_size, distinct
+from spreadlab.tasks.graph.pairs import MOST_LINKS, check_size, distinct
 from spreadlab.tasks.progress import steps
 
 _RADIUS_AT_5000 = 0.06
@@ -15,7 +15,7 @@ _LINKS_PER_NODE = 5.4
 _TAILS_AT_ONCE = 2048
 
 
-def mesh(rng: np.random.Generator, *, N: Annotated[int, Ge(2)] = 5000) -> Network:
+def mesh(rng: np.random.Generator, *, N: Annotated[int, Ge(2), Le(MOST_LINKS)] = 5000) -> Network:
     """Within a radius, the arc i→j has probability a_i·b_j. The radius is 0.06·√(5000/N)."""
     check_size(N * _LINKS_PER_NODE, "mesh")
     positions = rng.random((N, 2))

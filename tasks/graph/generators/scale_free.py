@@ -4,12 +4,12 @@ import math
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Ge
+from annotated_types import Ge, Le
 
 from spreadlab.tasks.graph.generators.barabasi_albert import is_among
 from spreadlab.tasks.graph.generators.erdos_renyi import binomial_links
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.pairs import check_size
+from spreadlab.tasks.graph.pairs import MOST_LINKS, check_size
 from spreadlab.tasks.jit.compiled import inlined, kernel
 
 _FIRST_NODES = 20
@@ -19,7 +19,9 @@ _LINKS_PER_NODE = 1 / (1 - math.exp(-1))
 _PICK_RATE = 2 * math.log(2)
 
 
-def sf(rng: np.random.Generator, *, N: Annotated[int, Ge(_FIRST_NODES)] = 5000) -> Network:
+def sf(
+    rng: np.random.Generator, *, N: Annotated[int, Ge(_FIRST_NODES), Le(MOST_LINKS)] = 5000
+) -> Network:
     """From G(20, 0.1), each new node links to j with probability k_j/Σk, until it has a link."""
     check_size(N * _LINKS_PER_NODE, "sf")
     first = np.empty(0, np.int32)

@@ -3,16 +3,16 @@
 from typing import Annotated
 
 import numpy as np
-from annotated_types import Ge
+from annotated_types import Ge, Le
 
 from spreadlab.tasks.graph.network import Arcs, Network
-from spreadlab.tasks.graph.pairs import check_size
+from spreadlab.tasks.graph.pairs import MOST_LINKS, check_size
 
 _OFFSETS = (-2, -1, 1, 2)
 _REWIRING = 0.15
 
 
-def sw(rng: np.random.Generator, *, N: Annotated[int, Ge(5)] = 5000) -> Network:
+def sw(rng: np.random.Generator, *, N: Annotated[int, Ge(5), Le(MOST_LINKS)] = 5000) -> Network:
     """A ring with arcs to ±1 and ±2, each of which gets a uniform head with probability 0.15."""
     check_size(N * len(_OFFSETS), "sw")
     nodes = np.arange(N, dtype=np.int32)

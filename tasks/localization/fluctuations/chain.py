@@ -14,6 +14,7 @@ import numpy as np
 from spreadlab.tasks.errors import Unreachable
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.pairs import distinct, linked_pairs, pair_ends, shuffled, with_pairs
+from spreadlab.tasks.graph.rewiring import with_links_of
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.localization.fluctuations.ensemble import (
     Ensemble,
@@ -48,7 +49,8 @@ def fluctuate(network: Network, d_J: float, rng: np.random.Generator) -> Network
             break
         pairs, switches = _switches(pairs, ensemble, duration, rng)
         if _switch_until(d_J, switches, pairs.flags):
-            return with_pairs(network, pairs.numbers.compress(pairs.flags & _LINKED))
+            moved = with_pairs(network, pairs.numbers.compress(pairs.flags & _LINKED))
+            return with_links_of(network, moved, rng)
     raise Unreachable(f"fluctuations that keep these degrees settle short of d_J = {d_J}")
 
 
