@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from spreadlab.storage.results import half_of
-from spreadlab.storage.schema import NUMBER_AXES, SCHEMAS, TRIAL_AXES
 from spreadlab.tasks.errors import InputError, unknown_name
+
+_MOST_LISTED = 30
+_SYMBOLS = {"beta": "β", "told_beta": "told β"}
 
 
 class NothingToDraw(InputError):
@@ -17,27 +20,50 @@ class NothingToDraw(InputError):
 
 
 def selected(results: Any, half: str, where: Mapping[str, Any]) -> xr.Dataset:
-    """The given labels of one half of a study. An axis with one label is still an axis."""
-    ds = half_of(results, half)
-    axes = list(dict.fromkeys(axis for table in SCHEMAS[half].tables for axis in table.dims))
-    ds = ds.expand_dims([axis for axis in axes if axis not in ds.dims and axis in ds.coords])
+    """The given labels of one kind of study, in memory. An axis with one label is still an axis."""
+    return with_all_axes(narrowed(half_of(results, half), where))
+
+
+def narrowed(ds: xr.Dataset, where: Mapping[str, Any]) -> xr.Dataset:
+    """The given labels, with nothing loaded. A number may be off in its last digits."""
     for keyword, wanted in where.items():
         axis = "locator" if keyword == "method" else keyword
-        if axis not in axes:
-            raise unknown_name("axis", axis, axes)
-        labels = list(wanted) if np.ndim(wanted) else [wanted]
-        for label in labels:
-            if label not in ds.indexes[axis]:
-                known = ds.indexes[axis][:20] if axis in TRIAL_AXES else ds.indexes[axis]
-                raise unknown_name(axis, label, map(str, known))
-        ds = ds.sel({axis: labels})
+        if axis not in ds.coords:
+            raise unknown_name("axis", axis, map(str, ds.coords))
+        known = np.atleast_1d(ds[axis].values)
+        several = np.ndim(wanted) > 0
+        labels = np.asarray(wanted, object) if several else [np.asarray(wanted, object).item()]
+        positions = [_position(axis, known, label) for label in labels]
+        ds = ds.isel({axis: positions}, missing_dims="ignore")
     return ds
+
+
+def _position(axis: str, known: np.ndarray, label: Any) -> int:
+    if known.dtype.kind == "f" and isinstance(label, Real):
+        # Wide enough for a float32, and the nearest wins.
+        gaps = np.abs(known - float(label))
+        found = (gaps == gaps.min()) & (gaps <= 1e-6 * abs(float(label)) + 1e-12)
+    else:
+        found = known.astype(object) == label
+    if not found.any():
+        raise unknown_name(axis, label, map(str, known[:_MOST_LISTED]))
+    return int(found.argmax())
+
+
+def with_all_axes(ds: xr.Dataset) -> xr.Dataset:
+    """Make an axis again of each label that `sel` picked. This loads the values."""
+    return ds.expand_dims([axis for axis, along in ds.coords.items() if not along.ndim])
+
+
+def is_numeric(along: xr.DataArray) -> bool:
+    return along.dtype.kind in "iuf"
 
 
 def settings(values: xr.DataArray, axes: Sequence[str]) -> list[dict[str, Any]]:
     """The combinations of labels that have values: high numbers first, and names in their order."""
     present = values.notnull().any(set(values.dims) - set(axes)).transpose(*axes)
-    present = present.sortby([axis for axis in axes if axis in NUMBER_AXES], ascending=False)
+    if numeric := [axis for axis in axes if is_numeric(present[axis])]:
+        present = present.sortby(numeric, ascending=False)
     labels = [present[axis].values.tolist() for axis in axes]
     return [
         {axis: along[i] for axis, along, i in zip(axes, labels, position, strict=True)}
@@ -73,12 +99,31 @@ def catalogue(ds: xr.Dataset) -> dict[str, str | None]:
 
 
 def is_model(ds: xr.Dataset, network: str) -> bool:
-    return bool({"name", "source"} & set(identities(ds, "network")[network]))
+    return bool({"name", "source", "code"} & set(identities(ds, "network")[network]))
 
 
 def setting_text(setting: Mapping[str, Any]) -> str:
     """
-    >>> setting_text({"beta": 0.5, "r": 0.1})
-    'β = 0.5, r = 0.1'
+    >>> setting_text({"beta": 0.5, "N": 1000000, "placement": "degree"})
+    'β = 0.5, N = 1000000, placement = degree'
     """
-    return ", ".join(f"{'β' if axis == 'beta' else axis} = {x:g}" for axis, x in setting.items())
+    return ", ".join(f"{symbol(axis)} = {label_text(label)}" for axis, label in setting.items())
+
+
+def symbol(axis: str) -> str:
+    return _SYMBOLS.get(axis, axis)
+
+
+def label_text(label: Any) -> str:
+    return f"{label:.10g}" if isinstance(label, float) else str(label)
+
+
+def count_text(counts: xr.DataArray) -> str:
+    """How many trials stand behind the values that there are.
+
+    >>> count_text(xr.DataArray([0, 24, 1000]))
+    '24 to 1,000'
+    """
+    some = counts.values[counts.values > 0]
+    fewest, most = (int(some.min()), int(some.max())) if some.size else (0, 0)
+    return f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
