@@ -17,6 +17,7 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from spreadlab.tasks.jit.aligned import aligned
 from spreadlab.tasks.jit.compiled import inlined
+from spreadlab.tasks.jit.numba_internals import array_fields
 
 WIDTH = 16
 
@@ -70,7 +71,7 @@ class _VectorModel(models.PrimitiveModel):
 def _operand(context: Any, builder: ir.IRBuilder, kind: types.Type, value: Any) -> Any:
     """An array becomes a pointer to its rows, and a number is repeated in every lane."""
     if isinstance(kind, types.Array):
-        data = context.make_array(kind)(context, builder, value).data
+        data = array_fields(context, builder, kind, value).data
         return builder.bitcast(data, _FLOATS.as_pointer())
     if isinstance(kind, types.Number):
         number = context.cast(builder, value, kind, types.float32)

@@ -4,20 +4,22 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from spreadlab.tasks.jit.numba_internals import array_fields
+
+_INT, _ADDRESS = ir.IntType(32), ir.IntType(8).as_pointer()
+_HINT = ir.FunctionType(ir.VoidType(), [_ADDRESS, _INT, _INT, _INT])
 
 
 def _define(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0])
-        place = [context.cast(builder, arguments[1], index, types.intp)]
-        place += [cgutils.intp_t(0)] * (array.ndim - 1)
-        element = cgutils.get_item_pointer(context, builder, array, data, place)
-        address = builder.bitcast(element, cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        read, keep_in_cache, is_data = map(cgutils.int32_t, (0, 3, 1))
+        fields = array_fields(context, builder, array, arguments[0])
+        place = context.cast(builder, arguments[1], index, types.intp)
+        offset = builder.mul(place, builder.extract_value(fields.strides, 0))
+        address = builder.gep(builder.bitcast(fields.data, _ADDRESS), [offset])
+        hint = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=_HINT)
+        read, keep_in_cache, is_data = map(_INT, (0, 3, 1))
         builder.call(hint, [address, read, keep_in_cache, is_data])
 
     return types.void(array, index), generate
