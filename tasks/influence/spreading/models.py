@@ -1,0 +1,110 @@
+"""The models of spreading, each as the chance that a link is live."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from annotated_types import Ge, Gt, Le
+
+from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.graph.network import Network
+
+Infection = Annotated[float, Gt(0), Le(1)]
+Duration = Annotated[int, Ge(1), Le(10**6)]
+
+
+@dataclass(frozen=True, eq=False)
+class Contagion:
+    """A model on one network.
+
+    Attributes:
+        chances: that a link is live, for each of `network.incoming`.
+        exclusive: at most one of the links into a node is live. Otherwise they are independent.
+        mutual: a link has the same chance both ways, so one draw can serve for both.
+    """
+
+    network: Network
+    chances: np.ndarray
+    exclusive: bool = False
+    mutual: bool = False
+
+
+def sir(
+    network: Network, *, infection: Infection | None = None, duration: Duration = 1
+) -> Contagion:
+    """An infected node tries each neighbour with chance `infection` in each of `duration` steps.
+
+    A link of w times the mean strength counts as w tries. The default chance is 1.5 times the
+    epidemic threshold, and at most 1.
+    """
+    if infection is None:
+        infection = min(1.5 * epidemic_threshold(network), 1)
+    tries = duration * _relative_strengths(network)
+    return Contagion(network, 1 - (1 - infection) ** tries, mutual=not network.directed)
+
+
+def weighted_cascade(network: Network) -> Contagion:
+    """A link is tried once, and its chance is its share of the strength that enters its target."""
+    return Contagion(network, _shares(network))
+
+
+def threshold(network: Network) -> Contagion:
+    """A node follows once the shares of its active neighbours pass a uniform threshold."""
+    return Contagion(network, _shares(network), exclusive=True)
+
+
+SPREADS: dict[str, Callable[..., Contagion]] = {
+    "sir": sir,
+    "weighted_cascade": weighted_cascade,
+    "threshold": threshold,
+}
+
+
+def epidemic_threshold(network: Network) -> float:
+    """λ_c = ⟨k⟩ / (⟨k²⟩ − ⟨k⟩): the links, over the walks of two links that do not turn back.
+
+    That count carries over to direction, and to strengths, by which a walk counts for their
+    product. It is infinite if there is no such walk.
+
+    >>> star = Network.from_edges(4, np.array([0, 0, 0]), np.array([1, 2, 3]))
+    >>> epidemic_threshold(star)
+    1.0
+    """
+    n, links, strengths = network.n_nodes, network.incoming, _relative_strengths(network)
+    entering, leaving = (np.bincount(ends, strengths, n) for ends in (links.owners, links.indices))
+    if network.directed:
+        matrix = links.to_scipy(strengths)
+        turning_back = matrix.multiply(matrix.T).sum()
+    else:
+        turning_back = (strengths**2).sum()
+    walks = (entering * leaving).sum()
+    onward = walks - turning_back
+    return float(len(strengths) / onward) if onward > 1e-12 * walks else np.inf
+
+
+def infection_at(multiple: float, network: Network, name: str = "the network") -> float:
+    """The chance λ that is this multiple of the epidemic threshold."""
+    critical = epidemic_threshold(network)
+    if np.isinf(critical):
+        raise InputError(f"{name} has no epidemic threshold: no spread can go beyond one link")
+    if multiple * critical > 1:
+        raise InputError(
+            f"infection = {multiple:g} is in multiples of the epidemic threshold, which is "
+            f"{critical:.3g} on {name}. That makes a chance above 1: keep it under "
+            f"{1 / critical:.3g}"
+        )
+    return multiple * critical
+
+
+def _relative_strengths(network: Network) -> np.ndarray:
+    """Of mean 1, so that the unit of the weights does not matter."""
+    strengths = network.incoming.strengths
+    if strengths is None or not len(strengths):
+        return np.ones(len(network.incoming.indices))
+    return strengths / strengths.mean()
+
+
+def _shares(network: Network) -> np.ndarray:
+    strengths, targets = _relative_strengths(network), network.incoming.owners
+    return strengths / np.bincount(targets, strengths)[targets]

@@ -1,0 +1,131 @@
+"""Reverse-reachable sets: for a random node in a random run, the nodes that would have reached it.
+
+The share of these sets that some spreaders touch is the share of the network that they reach
+(Borgs, Brautbar, Chayes and Lucier, 2014). A *sample* is one int32 array that holds, set after
+set, a size and then that many nodes.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from spreadlab.tasks.influence.spreading.components import find_components
+from spreadlab.tasks.influence.spreading.live_links import CERTAIN, incoming_lottery
+from spreadlab.tasks.influence.spreading.models import Contagion
+from spreadlab.tasks.jit.compiled import kernel
+
+Sampler = Callable[[np.random.Generator], np.ndarray]
+
+_LEAST_ENTRIES = 2**14
+# Says that the links into a node have one chance, which spares the kernels a read from memory.
+_EVEN = np.empty(0)
+
+
+def sampler(contagion: Contagion) -> Sampler:
+    """Each call gives a sample of at least as many entries as the network has nodes.
+
+    Where the contagion is `mutual`, a component is the set of each of its nodes, so it is kept
+    once and stands for as many sets as it has nodes. A large outbreak then costs no more than any.
+    """
+    network, chances = contagion.network, contagion.chances
+    n, links = network.n_nodes, network.incoming
+    entries = max(_LEAST_ENTRIES, n)
+    if contagion.mutual:
+        edges, of_edges = network.edges, chances[links.owners < links.indices]
+        return lambda rng: _components(n, edges, of_edges, entries // n, rng)
+    if contagion.exclusive:
+        cumulative = incoming_lottery(contagion).high / CERTAIN if network.weighting else _EVEN
+        return lambda rng: _walks(links.indptr, links.indices, cumulative, entries, rng)
+    highest = np.zeros(n)
+    linked = links.degrees > 0
+    highest[linked] = np.maximum.reduceat(chances, links.indptr[:-1][linked])
+    with np.errstate(divide="ignore"):
+        strides = 1 / np.abs(np.log1p(-highest))
+    kept = chances / highest[links.owners] if network.weighting else _EVEN
+    return lambda rng: _searches(links.indptr, links.indices, strides, kept, entries, rng)
+
+
+@kernel
+def _components(
+    n: int, edges: np.ndarray, chances: np.ndarray, runs: int, rng: np.random.Generator
+) -> np.ndarray:
+    sample, filled = np.empty(2 * n * runs, np.int32), 0
+    lowest, sizes, places = np.empty(n, np.uint32), np.empty(n, np.int32), np.empty(n, np.int32)
+    live = np.empty(len(edges), np.int32)
+    for _ in range(runs):
+        count = 0
+        for link in range(len(edges)):
+            live[count] = link
+            count += rng.random() < chances[link]
+        find_components(edges, live[:count], lowest, sizes)
+        for node in range(n):
+            if lowest[node] == node:
+                sample[filled], places[node] = sizes[node], filled + 1
+                filled += 1 + sizes[node]
+            sample[places[lowest[node]]] = node
+            places[lowest[node]] += 1
+    return sample[:filled].copy()
+
+
+@kernel
+def _walks(
+    indptr: np.ndarray,
+    sources: np.ndarray,
+    cumulative: np.ndarray,
+    entries: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """With one live link into each node, a set is a walk backwards until it meets itself."""
+    n = len(indptr) - 1
+    sample, seen_in, filled = np.empty(entries + n + 1, np.int32), np.full(n, -1, np.int32), 0
+    while filled < entries:
+        start, filled, node = filled, filled + 1, int(rng.random() * n)
+        while seen_in[node] != start:
+            sample[filled], seen_in[node] = node, start
+            filled += 1
+            first, last, draw = indptr[node], indptr[node + 1], rng.random()
+            if first == last:
+                break
+            if len(cumulative):
+                node = sources[first + np.searchsorted(cumulative[first : last - 1], draw)]
+            else:
+                node = sources[first + int(draw * (last - first))]
+        sample[start] = filled - start - 1
+    return sample[:filled].copy()
+
+
+@kernel
+def _searches(
+    indptr: np.ndarray,
+    sources: np.ndarray,
+    strides: np.ndarray,
+    kept: np.ndarray,
+    entries: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Jumps from one live link into a node to the next, as if all had the highest chance of them.
+
+    Where chances differ, a link so found is live with chance `kept`.
+    """
+    n = len(indptr) - 1
+    sample, seen_in, filled = np.empty(entries + n + 1, np.int32), np.full(n, -1, np.int32), 0
+    while filled < entries:
+        start, root = filled, int(rng.random() * n)
+        sample[start + 1], seen_in[root] = root, start
+        place, filled = start + 1, start + 2
+        while place < filled:
+            node = sample[place]
+            link, last = indptr[node], indptr[node + 1]
+            while link < last:
+                gap = rng.standard_exponential() * strides[node]
+                if not gap < last - link:
+                    break
+                link += int(gap)
+                source = sources[link]
+                if seen_in[source] != start and (not len(kept) or rng.random() < kept[link]):
+                    sample[filled], seen_in[source] = source, start
+                    filled += 1
+                link += 1
+            place += 1
+        sample[start] = filled - start - 1
+    return sample[:filled].copy()
