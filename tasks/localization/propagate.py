@@ -1,52 +1,69 @@
-"""Stage 2: the spread, and how many nodes watch it."""
+"""Stage 2: the spread, when it is stopped, and how many nodes watch it.
+
+Each built-in spread draws the time that every link takes, and a node is infected along its quickest
+path from the source. A link of length l takes l times as long as a plain one.
+"""
 
 import math
 from collections.abc import Callable
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
+from annotated_types import Ge, Gt, Le
 
+from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import unsigned_lists
-from spreadlab.tasks.jit.compiled import inlined, kernel
-from spreadlab.tasks.jit.prefetch import prefetch
+from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.localization.observations import Delay
+from spreadlab.tasks.localization.quickest_paths import arrival_times
 
-# Once more than one node in so many is due, listing those that wait afresh pays for itself.
-_CROWDED = 128
-# How many nodes before its turn a node's links are fetched from memory.
-_AHEAD = 8
+Distribution = Literal["exponential", "normal", "gamma"]
+Duration = Annotated[float, Ge(1e-12), Le(1e12)]
 
 
 def si(network: Network, source: int, beta: float, rng: np.random.Generator) -> np.ndarray:
     """The step at which synchronous SI infects each node, or ∞ where it never does.
 
     An infected node tries each link at every step, and succeeds with probability β. So a link takes
-    a Geometric(β) number of steps, and a node is infected along its quickest path from the source.
+    a Geometric(β) number of steps.
 
     >>> path = Network.from_edges(4, np.array([0, 1]), np.array([1, 2]))
     >>> si(path, 0, 1.0, np.random.default_rng(0)).tolist()
     [0.0, 1.0, 2.0, inf]
     """
-    return arrival_times(network, source, geometric(rng, beta, len(network.indices)))
+    return arrival_times(network, source, _si_links(network, beta, rng))
 
 
-SPREADS: dict[str, Callable[..., np.ndarray]] = {"si": si}
+def sir(
+    network: Network,
+    source: int,
+    beta: float,
+    rng: np.random.Generator,
+    *,
+    recovery: Annotated[float, Gt(0), Le(1)] = 0.5,
+) -> np.ndarray:
+    """As `si`, but after each step's tries an infected node recovers with probability `recovery`.
+
+    So a link passes nothing on if it would take longer than its node stays infected.
+    """
+    return arrival_times(network, source, _sir_links(network, beta, rng, recovery))
 
 
-def observer_count(n_nodes: int, r: float) -> int:
-    """How many of the nodes are observers at density r."""
-    return round(r * n_nodes)
+def delays(
+    network: Network,
+    source: int,
+    beta: float,
+    rng: np.random.Generator,
+    *,
+    distribution: Distribution = "exponential",
+    mean: Duration = 1,
+    sd: Duration | None = None,
+) -> np.ndarray:
+    """SI in continuous time, where each link takes an independent delay. β plays no part.
 
-
-def arrival_times(network: Network, source: int, delays: np.ndarray) -> np.ndarray:
-    """The length of the quickest path to each node, given a delay for each of `network.indices`."""
-    times = np.full(network.n_nodes, np.inf)
-    times[source] = 0
-    # About the delay of a node's quickest link, within which few nodes overtake each other.
-    slack = delays.sum() / max(len(delays), 1) ** 2 * network.n_nodes / 2
-    queue, due = np.empty((2, network.n_nodes + 1), np.uint32)
-    queue[0] = source
-    _relax_all(*unsigned_lists(network), delays, slack, times, times == 0, queue, due)
-    return times
+    An exponential delay has no `sd` of its own. A normal one is drawn again until it is positive.
+    """
+    return arrival_times(network, source, _drawn_links(network, beta, rng, distribution, mean, sd))
 
 
 def geometric(rng: np.random.Generator, beta: float, count: int) -> np.ndarray:
@@ -60,78 +77,116 @@ def geometric(rng: np.random.Generator, beta: float, count: int) -> np.ndarray:
     return steps
 
 
+def _by_length(network: Network, plain: np.ndarray) -> np.ndarray:
+    lengths = network.outgoing.lengths
+    return plain if lengths is None else plain * lengths
+
+
+def _si_links(network: Network, beta: float, rng: np.random.Generator) -> np.ndarray:
+    return _by_length(network, geometric(rng, beta, len(network.outgoing.indices)))
+
+
+def _sir_links(
+    network: Network, beta: float, rng: np.random.Generator, recovery: float
+) -> np.ndarray:
+    taken = _si_links(network, beta, rng)
+    _cut_off(network.outgoing.indptr, taken, geometric(rng, recovery, network.n_nodes))
+    return taken
+
+
 @kernel
-def _relax_all(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    delays: np.ndarray,
-    slack: float,
-    times: np.ndarray,
-    is_waiting: np.ndarray,
-    queue: np.ndarray,
-    due: np.ndarray,
-) -> None:
-    """Δ-stepping: all waiting nodes within `slack` of the earliest pass the infection on together.
+def _cut_off(indptr: np.ndarray, taken: np.ndarray, infectious_for: np.ndarray) -> None:
+    for node, period in enumerate(infectious_for):
+        for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            taken[arc] = taken[arc] if taken[arc] <= period else np.inf
 
-    A node that is overtaken waits again, so the result is Dijkstra's. Unlike a heap, this costs
-    about the same at any β and N, and leaves no branch to mispredict on a link.
+
+def _sir_delay(beta: float, recovery: float) -> Delay:
+    """Among the links that pass it on: a step ends the wait by an infection or by a recovery."""
+    return Delay.of_si(1 - (1 - beta) * (1 - recovery))
+
+
+def _drawn_links(
+    network: Network,
+    beta: float,
+    rng: np.random.Generator,
+    distribution: Distribution,
+    mean: float,
+    sd: float | None,
+) -> np.ndarray:
+    count, sd = len(network.outgoing.indices), _deviation(distribution, mean, sd)
+    if distribution == "normal":
+        taken = rng.normal(mean, sd, count)
+        again = np.flatnonzero(taken <= 0)
+        while len(again):
+            taken[again] = rng.normal(mean, sd, len(again))
+            again = again[taken[again] <= 0]
+    elif distribution == "gamma":
+        taken = rng.gamma((mean / sd) ** 2, sd**2 / mean, count)
+    else:
+        taken = mean * rng.standard_exponential(count)
+    return _by_length(network, taken)
+
+
+def _drawn_delay(beta: float, distribution: Distribution, mean: float, sd: float | None) -> Delay:
+    sd = _deviation(distribution, mean, sd)
+    if distribution != "normal":
+        return Delay(mean, sd**2)
+    # The moments of a normal distribution without its negative part.
+    z = mean / sd
+    lift = math.sqrt(2 / math.pi) * math.exp(-z * z / 2) / math.erfc(-z / math.sqrt(2))
+    return Delay(mean + sd * lift, sd**2 * (1 - z * lift - lift**2))
+
+
+def _deviation(distribution: Distribution, mean: float, sd: float | None) -> float:
+    if distribution == "exponential" and sd not in (None, mean):
+        raise InputError(
+            "the sd of exponential delays is their mean: leave sd out, or choose the "
+            "distribution 'gamma' or 'normal'"
+        )
+    if distribution != "exponential" and sd is None:
+        raise InputError(f"{distribution} delays need an sd")
+    return mean if sd is None else sd
+
+
+class Model(NamedTuple):
+    """A built-in spread. The functions take all of its settings.
+
+    Attributes:
+        link_delays: (network, beta, rng) to the delays that `times` draws from the same stream.
+        delay: from β to the mean and variance for a link of length 1.
     """
-    waiting = 1
-    while waiting:
-        waiting, n_due = _take_due(times, slack, queue, waiting, due)
-        is_crowded = n_due * _CROWDED > len(times)
-        for i in range(n_due):
-            if i + _AHEAD < n_due:
-                _fetch_links(indptr, indices, delays, due[i + _AHEAD])
-                _fetch_neighbors(indptr, indices, times, due[i + _AHEAD // 2])
-            node = due[i]
-            now, is_waiting[node] = times[node], False
-            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
-                neighbor, time = indices[arc], now + delays[arc]
-                before, was_waiting = times[neighbor], is_waiting[neighbor]
-                times[neighbor] = min(time, before)
-                is_waiting[neighbor] = was_waiting | (time < before)
-                if not is_crowded:
-                    queue[np.uint64(waiting)] = neighbor
-                    waiting += (time < before) > was_waiting
-        if is_crowded:
-            waiting = _list_in_order(is_waiting, queue)
+
+    times: Callable[..., np.ndarray]
+    link_delays: Callable[..., np.ndarray]
+    delay: Callable[..., Delay]
+    uses_beta: bool = True
 
 
-@inlined
-def _take_due(
-    times: np.ndarray, slack: float, queue: np.ndarray, waiting: int, due: np.ndarray
-) -> tuple[int, int]:
-    """Move the earliest nodes from `queue` to `due`, and return how many each then holds."""
-    earliest = np.inf
-    for i in range(waiting):
-        earliest = min(earliest, times[queue[i]])
-    left = 0
-    for i in range(waiting):
-        node = queue[i]
-        queue[np.uint64(left)] = due[np.uint64(i - left)] = node
-        left += times[node] > earliest + slack
-    return left, waiting - left
+MODELS_OF_SPREAD = {
+    "si": Model(si, _si_links, Delay.of_si),
+    "sir": Model(sir, _sir_links, _sir_delay),
+    "delays": Model(delays, _drawn_links, _drawn_delay, uses_beta=False),
+}
+SPREADS = {name: model.times for name, model in MODELS_OF_SPREAD.items()}
 
 
-@inlined
-def _fetch_links(indptr: np.ndarray, indices: np.ndarray, delays: np.ndarray, node: int) -> None:
-    prefetch(indices, indptr[node])
-    prefetch(delays, indptr[node])
-    prefetch(delays, indptr[node + 1])
+def stopping_time(times: np.ndarray, after: float = np.inf, share: float = 1) -> float:
+    """The earlier of `after` from the start, and the moment when `share` of the nodes are infected.
+
+    It is ∞ if the spread runs its course.
+
+    >>> stopping_time(np.array([0, 1, 1, 2, np.inf]), share=0.4)
+    1.0
+    """
+    end = float(times.min()) + after
+    if share == 1:
+        return end
+    # Rounded, since 0.07 × 100 is a little over 7.
+    last = max(math.ceil(round(share * len(times), 9)), 1) - 1
+    return min(end, float(np.partition(times, last)[last]))
 
 
-@inlined
-def _fetch_neighbors(indptr: np.ndarray, indices: np.ndarray, times: np.ndarray, node: int) -> None:
-    for arc in range(indptr[node], indptr[node + 1]):
-        prefetch(times, indices[arc])
-
-
-@inlined
-def _list_in_order(is_waiting: np.ndarray, queue: np.ndarray) -> int:
-    """In this order the links are read from end to end, which matters beyond the CPU's cache."""
-    count = 0
-    for node in range(len(is_waiting)):
-        queue[np.uint64(count)] = node
-        count += is_waiting[node]
-    return count
+def observer_count(n_nodes: int, r: float) -> int:
+    """How many of the nodes are observers at density r."""
+    return round(r * n_nodes)

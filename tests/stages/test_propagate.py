@@ -10,7 +10,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.graph.generators.barabasi_albert import ba
-from spreadlab.tasks.localization.propagate import arrival_times, observer_count, si
+from spreadlab.tasks.localization.propagate import observer_count, si
+from spreadlab.tasks.localization.quickest_paths import arrival_times
 
 
 def step_by_step(adjacency, source, beta, rng):
