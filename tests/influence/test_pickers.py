@@ -77,14 +77,16 @@ def test_cover_is_the_plain_greedy_one(by_size, seed):
     # The first hundred nodes fill the shortlist, and are worth little once one of them is picked.
     sets = [set(range(100))] * 9
     sets += [set(stream.choice(n, stream.integers(1, 6)).tolist()) for _ in range(150)]
-    sample = np.array([entry for each in sets for entry in (len(each), *each)], np.int32)
+    sample = np.array([entry for each in sets for entry in (len(each), *each)], np.uint32)
 
     def gain(node, picked):
         fresh = (each for each in sets if node in each and each.isdisjoint(picked))
         return sum(len(each) if by_size else 1 for each in fresh)
 
     tie_order = stream.permutation(n)
-    assert cover(sample, by_size, 6, tie_order).tolist() == plain_greedy(tie_order, 6, gain)
+    nodes, touched = cover(sample, by_size, 6, tie_order)
+    assert nodes.tolist() == plain_greedy(tie_order, 6, gain)
+    assert touched == sum(gain(node, nodes[:place]) for place, node in enumerate(nodes))
 
 
 @pytest.mark.parametrize("spread", models.SPREADS)
@@ -127,5 +129,5 @@ def test_a_picker_can_take_every_node_and_threads_change_nothing(name, graph):
 
 def test_a_search_that_runs_out_of_room_says_how_far_it_got(monkeypatch):
     contagion = models.weighted_cascade(to_network(nx.random_regular_graph(4, 5000, seed=1)))
-    monkeypatch.setattr(best_set, "_MOST_ENTRIES", 600_000)
+    monkeypatch.setattr(best_set, "_MOST_ENTRIES", 300_000)
     assert 0 < best_set.search(contagion, 5, rng(0)).confirmed < best_set.CONFIRMED

@@ -17,8 +17,8 @@ from spreadlab.tasks.influence.spreading.reverse_sets import sampler
 from spreadlab.tasks.threads import in_parts
 
 # The share of the promised reach that new sets must confirm, with two standard errors to spare.
-CONFIRMED = 0.97
-_FIRST_PARTS = 32
+CONFIRMED = 0.94
+_FIRST_PARTS = 16
 # A sample of more entries is not doubled, which keeps it within about a gigabyte.
 _MOST_ENTRIES = 160_000_000
 
@@ -53,30 +53,33 @@ def search(contagion: Contagion, k: int, rng: np.random.Generator) -> BestSet:
     # Where the sample cannot tell two nodes apart, the one with more links is the better guess.
     tie_order = shuffled[np.argsort(-network.outgoing.degrees[shuffled], kind="stable")]
 
-    def more(parts: int) -> list[np.ndarray]:
-        seeds = rng.integers(2**63, size=parts).tolist()
-        return list(in_parts(lambda seed: draw(np.random.default_rng(seed)), seeds, "sampling"))
+    # A bytearray grows in place, where joining arrays would need twice the memory.
+    entries = bytearray()
+
+    def sample() -> np.ndarray:
+        return np.frombuffer(entries, np.uint32)
+
+    def add(parts: int, chosen: np.ndarray) -> np.ndarray:
+        """Gives (parts, 2): the sets of each new part that `chosen` touches, and all its sets."""
+        streams = [np.random.default_rng(seed) for seed in rng.integers(2**63, size=parts)]
+        counts = []
+        for part in in_parts(draw, streams, "sampling"):
+            entries.extend(part.data)
+            counts.append(touched(part, by_size, chosen))
+        return np.array(counts)
 
     parts, confirmed = _FIRST_PARTS, 0.0
-    sample = np.concatenate(more(parts))
-    nodes = cover(sample, by_size, k, tie_order)
-    while confirmed < CONFIRMED and len(sample) <= _MOST_ENTRIES:
-        fresh = more(parts)
-        confirmed = _confirmed(nodes, sample, fresh, contagion)
-        sample, parts = np.concatenate([sample, *fresh]), 2 * parts
-        del fresh
-        nodes = cover(sample, by_size, k, tie_order)
-    return BestSet(nodes, confirmed)
+    sets = add(parts, np.zeros(network.n_nodes, bool))[:, 1].sum()
+    picked = cover(sample(), by_size, k, tie_order)
+    while confirmed < CONFIRMED and len(sample()) <= _MOST_ENTRIES:
+        hits, new_sets = add(parts, np.isin(np.arange(network.n_nodes), picked.nodes)).T
+        confirmed = _surely_touched(hits, new_sets) / (picked.touched / sets)
+        parts, sets = 2 * parts, sets + new_sets.sum()
+        picked = cover(sample(), by_size, k, tie_order)
+    return BestSet(picked.nodes, float(confirmed))
 
 
-def _confirmed(
-    nodes: np.ndarray, sample: np.ndarray, fresh: list[np.ndarray], contagion: Contagion
-) -> float:
-    """The reach on the fresh parts over that on the sample, less two standard errors of the gap."""
-    chosen = np.zeros(contagion.network.n_nodes, bool)
-    chosen[nodes] = True
-    promised = np.divide(*touched(sample, contagion.mutual, chosen))
-    hits, sets = np.array([touched(part, contagion.mutual, chosen) for part in fresh]).T
-    found = hits.sum() / sets.sum()
-    error = np.sqrt(2 * ((hits - found * sets) ** 2).sum()) / sets.sum()
-    return float((found - 2 * error) / promised)
+def _surely_touched(hits: np.ndarray, sets: np.ndarray) -> float:
+    """The share of sets touched, less two standard errors of its gap from a like sample's."""
+    share = hits.sum() / sets.sum()
+    return share - 2 * np.sqrt(2 * ((hits - share * sets) ** 2).sum()) / sets.sum()

@@ -29,7 +29,7 @@ def descendant_counts(n: int, arcs: np.ndarray, rows: np.ndarray) -> np.ndarray:
         count = _strong_components(indptr, heads, component, members)
         sizes, starts = np.zeros(count, np.int32), np.zeros(count + 1, np.int32)
         children = _condensed(indptr, heads, component, members, sizes, starts)
-        hub = sizes.argmax()
+        hub = int(sizes.argmax())
         _fold_trees(starts, children, sizes)
         counts = _counts(starts, children, sizes, hub)
         for node in range(n):

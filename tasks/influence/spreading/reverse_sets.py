@@ -1,7 +1,7 @@
 """Reverse-reachable sets: for a random node in a random run, the nodes that would have reached it.
 
 The share of these sets that some spreaders touch is the share of the network that they reach
-(Borgs, Brautbar, Chayes and Lucier, 2014). A *sample* is one int32 array that holds, set after
+(Borgs, Brautbar, Chayes and Lucier, 2014). A *sample* is one uint32 array that holds, set after
 set, a size and then that many nodes.
 """
 
@@ -39,17 +39,16 @@ def sampler(contagion: Contagion) -> Sampler:
     highest = np.zeros(n)
     linked = links.degrees > 0
     highest[linked] = np.maximum.reduceat(chances, links.indptr[:-1][linked])
-    with np.errstate(divide="ignore"):
-        strides = 1 / np.abs(np.log1p(-highest))
+    hazards = -np.log1p(-np.minimum(highest, np.nextafter(1, 0)))
     kept = chances / highest[links.owners] if network.weighting else _EVEN
-    return lambda rng: _searches(links.indptr, links.indices, strides, kept, entries, rng)
+    return lambda rng: _searches(links.indptr, links.indices, hazards, kept, entries, rng)
 
 
 @kernel
 def _components(
     n: int, edges: np.ndarray, chances: np.ndarray, runs: int, rng: np.random.Generator
 ) -> np.ndarray:
-    sample, filled = np.empty(2 * n * runs, np.int32), 0
+    sample, filled = np.empty(2 * n * runs, np.uint32), 0
     lowest, sizes, places = np.empty(n, np.uint32), np.empty(n, np.int32), np.empty(n, np.int32)
     live = np.empty(len(edges), np.int32)
     for _ in range(runs):
@@ -77,7 +76,7 @@ def _walks(
 ) -> np.ndarray:
     """With one live link into each node, a set is a walk backwards until it meets itself."""
     n = len(indptr) - 1
-    sample, seen_in, filled = np.empty(entries + n + 1, np.int32), np.full(n, -1, np.int32), 0
+    sample, seen_in, filled = np.empty(entries + n + 1, np.uint32), np.full(n, -1, np.int32), 0
     while filled < entries:
         start, filled, node = filled, filled + 1, int(rng.random() * n)
         while seen_in[node] != start:
@@ -98,34 +97,35 @@ def _walks(
 def _searches(
     indptr: np.ndarray,
     sources: np.ndarray,
-    strides: np.ndarray,
+    hazards: np.ndarray,
     kept: np.ndarray,
     entries: int,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Jumps from one live link into a node to the next, as if all had the highest chance of them.
+    """Searches backwards, jumping from one live link to the next, however many lie between.
 
-    Where chances differ, a link so found is live with chance `kept`.
+    Each link into a node uses up that node's hazard from an exponential `wait`, and is live if the
+    wait runs out. Where chances differ, the hazard is that of the highest, and a link so found is
+    live with chance `kept`.
     """
-    n = len(indptr) - 1
-    sample, seen_in, filled = np.empty(entries + n + 1, np.int32), np.full(n, -1, np.int32), 0
+    n, wait = len(indptr) - 1, rng.standard_exponential()
+    sample, seen_in, filled = np.empty(entries + n + 2, np.uint32), np.full(n, -1, np.int32), 0
     while filled < entries:
         start, root = filled, int(rng.random() * n)
         sample[start + 1], seen_in[root] = root, start
         place, filled = start + 1, start + 2
         while place < filled:
-            node = sample[place]
-            link, last = indptr[node], indptr[node + 1]
-            while link < last:
-                gap = rng.standard_exponential() * strides[node]
-                if not gap < last - link:
-                    break
-                link += int(gap)
-                source = sources[link]
-                if seen_in[source] != start and (not len(kept) or rng.random() < kept[link]):
-                    sample[filled], seen_in[source] = source, start
-                    filled += 1
+            node = sample[np.uint64(place)]
+            link, last, hazard = indptr[node], indptr[node + 1], hazards[node]
+            while wait < (last - link) * hazard:
+                link = min(link + int(wait / hazard), last - 1)
+                source, wait = np.uint32(sources[np.uint64(link)]), rng.standard_exponential()
+                if not len(kept) or rng.random() < kept[link]:
+                    sample[np.uint64(filled)] = source
+                    filled += seen_in[source] != start
+                    seen_in[source] = start
                 link += 1
+            wait -= (last - link) * hazard
             place += 1
         sample[start] = filled - start - 1
     return sample[:filled].copy()
