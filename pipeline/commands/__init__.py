@@ -7,7 +7,7 @@ import click
 
 from spreadlab.tasks.errors import InputError
 
-_COMMANDS = ("run", "init", "status", "report", "locate", "rank", "place", "describe")
+_COMMANDS = ("run", "init", "status", "report", "locate", "rank", "spreaders", "place", "describe")
 
 
 class _BadInput(click.ClickException):

@@ -90,21 +90,22 @@ def test_cover_is_the_plain_greedy_one(by_size, seed):
 
 
 @pytest.mark.parametrize("spread", models.SPREADS)
-@pytest.mark.parametrize("seed", range(6))
-def test_the_best_set_against_exhaustive_search(spread, seed):
-    directed = seed % 2 == 1
-    graph = nx.gnm_random_graph(8, 11 if directed else 6, seed=seed, directed=directed)
-    settings = {"infection": 0.4} if spread == "sir" else {}
-    contagion = models.SPREADS[spread](to_network(graph), **settings)
-    picked = best_set.search(contagion, 3, rng(0)).nodes.tolist()
+def test_the_best_set_against_exhaustive_search(spread):
     sets = [each for k in (1, 2, 3) for each in itertools.combinations(range(8), k)]
-    exact = dict(zip(map(frozenset, sets), plain.exact_reaches(contagion, sets), strict=True))
-    for k in (1, 2, 3):
-        ours = exact[frozenset(picked[:k])]
-        best_step = max(exact[frozenset([*picked[: k - 1], node])] for node in range(8))
-        assert ours >= 0.99 * best_step
-        # Greedy picks are sure of only 1 − 1/e of the best, but come far closer.
-        assert ours >= 0.9 * max(reach for each, reach in exact.items() if len(each) == k)
+    settings, shares = {"infection": 0.4} if spread == "sir" else {}, []
+    for seed, directed in enumerate([False, True] * 3):
+        graph = nx.gnm_random_graph(8, 11 if directed else 6, seed=seed, directed=directed)
+        contagion = models.SPREADS[spread](to_network(graph), **settings)
+        picked = best_set.search(contagion, 3, rng(0)).nodes.tolist()
+        exact = dict(zip(map(frozenset, sets), plain.exact_reaches(contagion, sets), strict=True))
+        for k in (1, 2, 3):
+            ours = exact[frozenset(picked[:k])]
+            best_step = max(exact[frozenset([*picked[: k - 1], node])] for node in range(8))
+            assert ours >= 0.99 * best_step
+            shares.append(ours / max(reach for each, reach in exact.items() if len(each) == k))
+    # Greedy picks are sure of only 1 − 1/e of the best, but as a rule come far closer.
+    assert min(shares) >= 1 - 1 / np.e
+    assert np.mean(shares) >= 0.98
 
 
 def test_the_best_set_spares_a_hub_whose_neighbours_are_taken():

@@ -5,14 +5,19 @@ So the sample is doubled until its new half confirms what the old half promised,
 Tang, Xiao and Yuan, 2018).
 """
 
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.pickers.cover import cover, touched
-from spreadlab.tasks.influence.spreading.models import SPREADS, Contagion, Duration, Infection
+from spreadlab.tasks.influence.spreading.models import (
+    Contagion,
+    Duration,
+    Infection,
+    Spread,
+    contagion_of,
+)
 from spreadlab.tasks.influence.spreading.reverse_sets import sampler
 from spreadlab.tasks.threads import in_parts
 
@@ -35,16 +40,13 @@ def best_set(
     k: int,
     rng: np.random.Generator,
     *,
-    spread: Literal["sir", "weighted_cascade", "threshold"] = "weighted_cascade",
+    spread: Spread = "weighted_cascade",
     infection: Infection | None = None,
     duration: Duration | None = None,
 ) -> np.ndarray:
     """The best set under the model `spread`. `infection` and `duration` are settings of `sir`."""
-    given: dict[str, Any] = {"infection": infection, "duration": duration}
-    settings = {name: value for name, value in given.items() if value is not None}
-    if settings and spread != "sir":
-        raise InputError(f"best_set: {next(iter(settings))} is a setting of spread = 'sir' only")
-    return search(SPREADS[spread](network, **settings), k, rng).nodes
+    contagion = contagion_of(network, spread, infection=infection, duration=duration)
+    return search(contagion, k, rng).nodes
 
 
 def search(contagion: Contagion, k: int, rng: np.random.Generator) -> BestSet:

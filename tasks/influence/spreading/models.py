@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
@@ -12,6 +12,7 @@ from spreadlab.tasks.graph.network import Network
 
 Infection = Annotated[float, Gt(0), Le(1)]
 Duration = Annotated[int, Ge(1), Le(10**6)]
+Spread = Literal["sir", "weighted_cascade", "threshold"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +36,10 @@ def sir(
 ) -> Contagion:
     """An infected node tries each neighbour with chance `infection` in each of `duration` steps.
 
-    A link of w times the mean strength counts as w tries. The default chance is 1.5 times the
-    epidemic threshold, and at most 1.
+    A link of w times the mean strength counts as w tries.
     """
     if infection is None:
-        infection = min(1.5 * epidemic_threshold(network), 1)
+        infection = default_infection(network)
     tries = duration * _relative_strengths(network)
     return Contagion(network, 1 - (1 - infection) ** tries, mutual=not network.directed)
 
@@ -59,6 +59,20 @@ SPREADS: dict[str, Callable[..., Contagion]] = {
     "weighted_cascade": weighted_cascade,
     "threshold": threshold,
 }
+
+
+def contagion_of(network: Network, spread: str, **of_sir: Any) -> Contagion:
+    """The model of that name. Settings that are None keep their defaults."""
+    return SPREADS[spread](network, **settings_of(spread, **of_sir))
+
+
+def settings_of(spread: str, **of_sir: Any) -> dict[str, Any]:
+    """Those that are not None, which are refused unless the model is the one that has them."""
+    settings = {name: value for name, value in of_sir.items() if value is not None}
+    if settings and spread != "sir":
+        name = next(iter(settings))
+        raise InputError(f"{spread} has no setting {name!r}: leave it out, or set spread to 'sir'")
+    return settings
 
 
 def epidemic_threshold(network: Network) -> float:
@@ -81,6 +95,11 @@ def epidemic_threshold(network: Network) -> float:
     walks = (entering * leaving).sum()
     onward = walks - turning_back
     return float(len(strengths) / onward) if onward > 1e-12 * walks else np.inf
+
+
+def default_infection(network: Network) -> float:
+    """Far enough above the threshold for outbreaks to be large, and not so far that all are."""
+    return min(1.5 * epidemic_threshold(network), 1)
 
 
 def infection_at(multiple: float, network: Network, name: str = "the network") -> float:

@@ -59,7 +59,9 @@ def _growth(
         while front != back:
             node, front = queue[front], 0 if front == n else front + 1
             runs, waiting[node] = waiting[node], 0
-            for link in range(indptr[node], indptr[node + 1]):
+            for link in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+                if not runs & live[link]:
+                    continue
                 neighbor = indices[link]
                 fresh = runs & live[link] & ~reached[neighbor]
                 if fresh:
