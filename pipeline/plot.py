@@ -4,11 +4,18 @@ They take what `sweep`, `compete` or `open` returns, or a store's path. Keywords
 any axis, as in `network=["er", "ba"]`. `ax` is an axes to draw in, or one for each panel.
 """
 
-from spreadlab.kinds.competition.figures import head_to_head, overlap, performance, ranks
+from spreadlab.kinds.competition.figures import (
+    challenger,
+    head_to_head,
+    overlap,
+    performance,
+    ranks,
+)
 from spreadlab.kinds.competition.match_figures import course, opinions
 from spreadlab.kinds.localization.figures import components, css, hiding, precision
 
 __all__ = [
+    "challenger",
     "components",
     "course",
     "css",

@@ -26,8 +26,13 @@ def heat_maps(
     colors: str | Colormap,
     limits: tuple[float, float],
     ax: AxesArgument,
+    bold: Mapping[str, pd.DataFrame] = {},
+    across_columns: Mapping[str, Mapping[str, str]] = {},
 ) -> Figure:
-    """A panel for each frame, all on one scale. A missing value leaves its cell blank."""
+    """A panel for each frame, all on one scale. A missing value leaves its cell blank.
+
+    By panel, `bold` marks cells, and `across_columns` has a word to write along a blank column.
+    """
     sample = next(iter(frames.values()))
     row_room, column_room = (
         _INCHES_A_LETTER * max(len(text(label)) for label in labels) for labels in sample.axes
@@ -40,7 +45,10 @@ def heat_maps(
     scale.set_clim(*limits)
     for panel, (name, frame) in zip(axes, frames.items(), strict=True):
         cells = panel.pcolormesh(frame.to_numpy(), colorizer=scale, edgecolors="white", lw=0.5)
-        _write_numbers(panel, frame.to_numpy(), scale)
+        marked = bold[name].to_numpy() if name in bold else np.zeros(frame.shape, bool)
+        _write_numbers(panel, frame.to_numpy(), marked, scale)
+        for column, word in across_columns.get(name, {}).items():
+            _write_across(panel, list(frame).index(column), rows, word)
         _label(panel, frame, name)
     length = min(2.5 / figure.get_figheight(), 1)
     ticks = MaxNLocator(5, integer=True)
@@ -49,7 +57,7 @@ def heat_maps(
     return figure
 
 
-def _write_numbers(panel: Axes, values: np.ndarray, scale: Colorizer) -> None:
+def _write_numbers(panel: Axes, values: np.ndarray, bold: np.ndarray, scale: Colorizer) -> None:
     dark = scale.to_rgba(values)[..., :3] @ _LUMA < 0.5
     for row, column in np.argwhere(np.isfinite(values)):
         panel.text(
@@ -58,10 +66,16 @@ def _write_numbers(panel: Axes, values: np.ndarray, scale: Colorizer) -> None:
             f"{values[row, column]:.0f}",
             color="white" if dark[row, column] else "black",
             fontsize=6.5,
+            fontweight="bold" if bold[row, column] else "normal",
             ha="center",
             va="center_baseline",
             in_layout=False,
         )
+
+
+def _write_across(panel: Axes, column: int, rows: int, word: str) -> None:
+    panel.axvspan(column, column + 1, facecolor="0.92", edgecolor="white", linewidth=0.5)
+    panel.text(column + 0.5, rows / 2, word, rotation=90, size=7, ha="center", va="center")
 
 
 def _label(panel: Axes, frame: pd.DataFrame, name: str) -> None:
@@ -69,6 +83,6 @@ def _label(panel: Axes, frame: pd.DataFrame, name: str) -> None:
     slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     panel.set_xticks(np.arange(len(columns)) + 0.5, columns, **slanted)
     panel.set_yticks(np.arange(len(rows)) + 0.5, rows)
-    panel.set(title=text(name), ylim=(len(rows), 0))
+    panel.set(title="\n".join(map(text, name.split("\n"))), ylim=(len(rows), 0))
     panel.tick_params(length=0)
     panel.spines[:].set_visible(False)

@@ -61,7 +61,7 @@ def test_other_rankings_change_nothing(protocol):
     pair = ["k_shell", "degree"]
     alone, among = (compete(rankings=each, protocol=protocol) for each in (pair, None))
     within = among.sel(ranking=pair, opponent=pair)
-    xr.testing.assert_equal(alone.drop_vars("performance"), within.drop_vars("performance"))
+    xr.testing.assert_equal(alone, within)
 
 
 def test_a_ranking_draws_with_its_copy():

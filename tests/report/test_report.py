@@ -86,11 +86,11 @@ def test_every_kind_of_figure_comes_as_png_and_pdf(page):
 
 
 def test_tables_hold_the_summaries(page, results):
-    names = {"performance", "sir-time", "sir-coverage", "separation", "fingerprints"}
+    names = {"performance", "sir-time", "sir-coverage", "separation", "fingerprints", "wins"}
     assert stems(page, "tables/*-fair.tex") == {f"{name}-fair" for name in names}
     table = pd.read_csv(page.parent / "tables/performance-fair.csv", index_col=[0, 1])
     expected = sl.standings(results).sel(protocol="fair", network="sw", ranking="degree")
-    mean, error = table.loc["sw", "degree"]
+    mean, error, _ = table.loc["sw", "degree"]
     assert (mean, error) == pytest.approx(
         (float(expected.performance), float(expected.performance_se))
     )
@@ -161,9 +161,7 @@ def test_a_challenger_on_the_users_own_graph(tmp_path, unsaved):
     club = {"networks": {"club": nx.karate_club_graph()}, "target": [1, 2, 3], "sir_runs": 0}
     compete(store=tmp_path / "s.zarr", **club, challenger="degree", repeats=1)
     page = sl.report(tmp_path / "s.zarr")
-    assert set(unsaved) == {
-        f"{name}-fair" for name in ("performance", "head-to-head", "overlap", "ranks")
-    }
+    assert set(unsaved) == {f"{name}-fair" for name in ("challenger", "head-to-head", "overlap")}
     assert "target-performance-fair" in stems(page, "tables/*.tex")
     assert "An opinion map needs" in Page(page).text
 

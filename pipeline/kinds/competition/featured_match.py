@@ -23,7 +23,7 @@ _MOST_NODES = 20_000
 _OWN_MAP = "sl.plot.opinions(sl.replay(...)) draws any match."
 
 
-def sample_match(ds: xr.Dataset) -> Iterator[Picture | Remark]:
+def featured_match(ds: xr.Dataset) -> Iterator[Picture | Remark]:
     if not ds.coverage.notnull().any():
         return
     chosen = _typical_match(ds)

@@ -6,39 +6,103 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from spreadlab.kinds.competition.performance import head_to_head_by_repeat, performance_by_repeat
+from spreadlab.kinds.competition import verdicts
+from spreadlab.kinds.competition.performance import (
+    head_to_head_by_repeat,
+    performance_by_repeat,
+    with_performance,
+)
 from spreadlab.reporting.averages import mean_and_error
 from spreadlab.storage.results import half_of
-from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.errors import InputError, unknown_name
 
 _MODELS = ("rand", "mesh", "sw", "sf")
 
 
-def standings(results: Any) -> xr.Dataset:
+def competition_results(results: Any) -> xr.Dataset:
+    """From what `compete` or `open` returns, or a store's path."""
+    ds = half_of(results, "competition")
+    return ds if "scored" in ds else with_performance(ds)
+
+
+def standings(results: Any, baseline: str | None = None) -> xr.Dataset:
     """Tables 2 and 3, for each network and ranking, with standard errors as `NAME_se`.
 
-    `performance` and `target_performance` are over `repeats` complete repeats; `sir_time` and
-    `sir_coverage` are over the SIR runs.
+    Args:
+        results: what `compete` or `open` returns, or a store's path.
+        baseline: a ranking with which every other one's performance is compared, repeat by repeat.
+
+    Returns:
+        `performance` and `target_performance`, over `repeats` complete repeats. `place` is one more
+        than the number of rankings whose performance is clearly higher. `wins`, `draws` and
+        `losses` count the opponents that it clearly beats, cannot be told from, and clearly loses
+        to. `sir_time` and `sir_coverage` are over `sir_runs` runs; `sir_saturated` says that random
+        seeds reach as far as the hubs, so that coverage is no measure of a ranking. A baseline adds
+        `difference` over `pairs` repeats, `difference_se`, a 95% interval from `difference_low` to
+        `difference_high`, `p_value`, and `p_adjusted` for the number of comparisons.
+
+    Raises:
+        InputError: if these are no competition results, or the baseline is not among them.
+
+    >>> import spreadlab as sl
+    >>> network = {"name": "sf", "N": 200}
+    >>> cs = sl.compete(network, ["degree", "random"], client="serial", progress=False)
+    >>> table = sl.standings(cs, baseline="random").sel(network="sf", ranking="degree")
+    >>> int(table.wins), bool(table.p_value < 0.001)
+    (1, True)
     """
-    ds = half_of(results, "competition")
+    ds = competition_results(results)
     performance = performance_by_repeat(ds).rename("performance")
     on_target = performance_by_repeat(ds, "target_coverage").rename("target_performance")
-    return xr.Dataset(
-        {
-            **mean_and_error(performance, "repeat"),
-            **mean_and_error(on_target, "repeat"),
-            "repeats": performance.count("repeat"),
-            **mean_and_error(ds.sir_time, "sir_run"),
-            **mean_and_error(ds.sir_coverage, "sir_run"),
-        }
-    ).drop_attrs()
+    repeats = performance.count("repeat")
+    table = {
+        **mean_and_error(performance, "repeat"),
+        "repeats": repeats,
+        "place": verdicts.performance_places(ds),
+        **{name: count.where(repeats > 0) for name, count in verdicts.record(ds).items()},
+        **mean_and_error(on_target, "repeat"),
+        **mean_and_error(ds.sir_time, "sir_run"),
+        **mean_and_error(ds.sir_coverage, "sir_run"),
+        "sir_runs": ds.sir_coverage.count("sir_run"),
+        "sir_saturated": verdicts.saturation(ds) >= verdicts.SATURATED,
+    }
+    if baseline is None:
+        return xr.Dataset(table).drop_attrs()
+    if baseline not in (rankings := np.atleast_1d(ds.ranking).tolist()):
+        raise unknown_name("baseline", baseline, rankings)
+    return xr.Dataset(table).assign(verdicts.against(performance, baseline, "repeat")).drop_attrs()
 
 
 def head_to_head(results: Any) -> xr.Dataset:
-    """Each pair's `coverage` under the protocol's scoring, and `overlap`, with standard errors."""
-    ds = half_of(results, "competition")
-    coverage = mean_and_error(head_to_head_by_repeat(ds), "repeat")
-    return xr.Dataset(coverage | mean_and_error(ds.overlap, "repeat")).drop_attrs()
+    """Each pair's matches and overlap, with standard errors as `NAME_se`.
+
+    Args:
+        results: what `compete` or `open` returns, or a store's path.
+
+    Returns:
+        `coverage` under the protocol's scoring, over `repeats` repeats. `outcome` is 1 if the
+        ranking clearly beats the opponent, −1 if it clearly loses, and else 0; `p_value` is that of
+        their being equals. `overlap` is the share of their top nodes that they have in common.
+
+    Raises:
+        InputError: if these are no competition results.
+
+    >>> import spreadlab as sl
+    >>> network = {"name": "sf", "N": 200}
+    >>> cs = sl.compete(network, ["degree", "random"], client="serial", progress=False)
+    >>> sl.head_to_head(cs).outcome.sel(ranking="degree", opponent="random").item()
+    1.0
+    """
+    ds = competition_results(results)
+    coverage = head_to_head_by_repeat(ds)
+    return xr.Dataset(
+        {
+            **mean_and_error(coverage, "repeat"),
+            "repeats": coverage.count("repeat"),
+            **verdicts.duels(ds).data_vars,
+            **mean_and_error(ds.overlap, "repeat"),
+        }
+    ).drop_attrs()
 
 
 def separation(results: Any) -> xr.Dataset:
@@ -62,7 +126,7 @@ def fingerprints(results: Any) -> xr.Dataset:
     Likeness is the Pearson correlation over the rankings. The results must hold at least one of
     `rand`, `mesh`, `sw` and `sf`.
     """
-    ds = half_of(results, "competition")
+    ds = competition_results(results)
     identities = json.loads(ds.attrs["identities"])["network"]
     labels = np.atleast_1d(ds.network).tolist()
     models = [label for label in labels if identities[label].get("name") in _MODELS]

@@ -122,7 +122,7 @@ def _update_all(matrices: tuple[Rows, Rows, Rows], walks: Walks) -> None:
 def _pick(matrices: tuple[Rows, Rows, Rows], walks: Walks, picks: np.ndarray) -> None:
     """Fills `picks` greedily. A gain is worked out again only when it reaches the top."""
     _, visits, caught, free = walks
-    heap = [(-_gain(matrices, walks, each), each) for each in np.flatnonzero(free)]
+    heap = [(-_gain(matrices, walks, each), each) for each in range(len(free)) if free[each]]
     heapq.heapify(heap)
     for turn in range(len(picks)):
         best = heapq.heappop(heap)
