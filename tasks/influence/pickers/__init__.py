@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.influence.competition.walk_cover import walk_cover
 from spreadlab.tasks.influence.pickers import best_set, degree_discount, voterank
 
 Picker = Callable[[Network, int, np.random.Generator], np.ndarray]
@@ -16,4 +17,5 @@ PICKERS: dict[str, Picker] = {
     "voterank": voterank.voterank,
     "degree_discount": degree_discount.degree_discount,
     "best_set": best_set.best_set,
+    "walk_cover": walk_cover,
 }
