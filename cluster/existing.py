@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from distributed import Client, Security
-from distributed.comm.addressing import get_address_host_port
+from distributed.comm import get_address_host_port
 
 from spreadlab.cluster.connection import ClusterError, Connection, Note
 from spreadlab.tasks.errors import InputError

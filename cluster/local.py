@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from spreadlab.cluster.connection import ClusterError, Connection
+from spreadlab.cluster.logs import quiet_logs
 from spreadlab.cluster.tuning import LOOPBACK, WORKER_ENVIRONMENT
 from spreadlab.cluster.uninterrupted import uninterrupted
 
@@ -45,8 +46,7 @@ def _scheduler(scratch: str, threads: int) -> Iterator[tuple[Any, dict[str, Any]
     """A Client of a new scheduler with a worker of `threads`, and the options for more workers."""
     from distributed import Client, Security, SpecCluster
 
-    from spreadlab.cluster.scheduler import PrivateScheduler, quiet_logs
-    from spreadlab.cluster.worker import PrivateWorker
+    from spreadlab.cluster.dask_internals import PrivateScheduler, PrivateWorker
 
     # Without keys, any other user of this machine could run code through the scheduler.
     security = Security.temporary()

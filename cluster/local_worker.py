@@ -7,8 +7,8 @@ import sys
 import threading
 from typing import Any
 
-from spreadlab.cluster.scheduler import quiet_logs
-from spreadlab.cluster.worker import PrivateWorker
+from spreadlab.cluster.dask_internals import PrivateWorker
+from spreadlab.cluster.logs import quiet_logs
 
 
 def main() -> None:

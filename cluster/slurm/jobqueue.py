@@ -3,14 +3,17 @@
 As it loads, it makes Ctrl-C exit with status 0, and outside the main thread that attempt raises.
 """
 
+import signal
 from typing import Any
-from unittest.mock import patch
 
 import dask
-import distributed  # noqa: F401 (loaded first, so that the patch is brief)
+import distributed  # noqa: F401 (loaded first, so that the swap is brief)
 
-with patch("signal.signal"):
+_set_handler, signal.signal = signal.signal, lambda *_: None
+try:
     from dask_jobqueue.slurm import SLURMCluster, SLURMJob
+finally:
+    signal.signal = _set_handler
 
 __all__ = ["SLURMCluster", "SLURMJob", "configured"]
 

@@ -19,7 +19,8 @@ import psutil
 from distributed import Client, Security
 
 from spreadlab.cluster.connection import ClusterError, Connection, Note
-from spreadlab.cluster.scheduler import PrivateScheduler, quiet_logs
+from spreadlab.cluster.dask_internals import PrivateScheduler
+from spreadlab.cluster.logs import quiet_logs
 from spreadlab.cluster.slurm import script
 from spreadlab.cluster.slurm.jobqueue import SLURMCluster
 from spreadlab.cluster.slurm.queue import COMMANDS, Queue, Refused

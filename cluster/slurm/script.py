@@ -82,7 +82,7 @@ def _python(settings: Settings) -> str:
 
 def _worker_arguments(settings: Settings, keys: Path) -> list[str]:
     ours = {
-        "--worker-class": "spreadlab.cluster.slurm.worker.JobWorker",
+        "--worker-class": "spreadlab.cluster.dask_internals.JobWorker",
         "--tls-ca-file": keys / CERTIFICATE,
         "--tls-cert": keys / CERTIFICATE,
         "--tls-key": keys / KEY,

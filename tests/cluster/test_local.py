@@ -13,7 +13,7 @@ import pytest
 from distributed import Client, Security
 
 from spreadlab import cluster
-from spreadlab.cluster.scheduler import PrivateScheduler
+from spreadlab.cluster.dask_internals import PrivateScheduler
 
 UNGUARDED_SCRIPT = """
 import os, sys, time

@@ -1,22 +1,26 @@
-"""The scheduler that we start in the driver's process, for local and SLURM workers alike."""
+"""The scheduler and the workers that we start: all that we use of Dask beyond its public interface.
 
-import logging
+Dask has no setting or plugin for these changes. tests/test_private_interfaces.py checks that the
+methods overridden here still exist.
+"""
+
+import asyncio
+import signal
 import socket
-import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import dask
-from distributed import Scheduler
+from distributed import Scheduler, Status, Worker
+from distributed.metrics import time
 from distributed.utils import format_dashboard_link
 from tornado.web import Application
 
 from spreadlab.cluster.tuning import DASK_CONFIG, LOOPBACK
 
 _USUAL_PORT = 8787
-_DASK_LOGGERS = ("distributed", "distributed.client", "distributed.gc", "tornado.application")
 
 
 class PrivateScheduler(Scheduler):
@@ -68,21 +72,44 @@ class _DashboardOnDemand(Application):
             connect(scheduler.http_application, scheduler.http_server, scheduler)
 
 
-_quiet_runs: list[list[int]] = []
-_quiet_lock = threading.Lock()
+class PrivateWorker(Worker):
+    """Its HTTP port is on loopback, and closing it does not wait for running tasks."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        options |= {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
+        with dask.config.set(DASK_CONFIG):
+            super().__init__(*arguments, **options)
+
+    async def close(self, *arguments: Any, **options: Any) -> Any:
+        options["executor_wait"] = False
+        return await super().close(*arguments, **options)
 
 
-@contextmanager
-def quiet_logs() -> Iterator[None]:
-    """The driver reports failed tasks and lost workers itself. Runs may end in any order."""
-    loggers = [logging.getLogger(name) for name in _DASK_LOGGERS]
-    with _quiet_lock:
-        _quiet_runs.append([logger.level for logger in loggers])
-        for logger in loggers:
-            logger.setLevel(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        with _quiet_lock:
-            for logger, level in zip(loggers, _quiet_runs.pop(), strict=True):
-                logger.setLevel(level)
+class JobWorker(PrivateWorker):
+    """Takes its leave when its job expires or is cancelled.
+
+    Dask blames a lost worker on its tasks, and fails a task after a few such losses. A task handed
+    from one process of a dying job to the next would collect them within a moment.
+    """
+
+    async def start_unsafe(self) -> "JobWorker":
+        await super().start_unsafe()
+        self._joined_at = time()
+        # The nanny gets the same signal, and no longer answers.
+        leave = partial(self.loop.add_callback, self.close, nanny=False, reason="job-ends")
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, leave)
+        return self
+
+    async def close(self, *arguments: Any, **options: Any) -> Any:
+        if self.status == Status.running and not self._outlasted_by_a_task():
+            with suppress(OSError):
+                async with asyncio.timeout(2):
+                    await self.scheduler.unregister(
+                        address=self.address, expected=True, close=False, stimulus_id="job-ends"
+                    )
+        return await super().close(*arguments, **options)
+
+    def _outlasted_by_a_task(self) -> bool:
+        """A task too long for any job must keep the blame, or it would be retried for ever."""
+        midlife = (self._joined_at + time()) / 2
+        return any(task.start_time and task.start_time < midlife for task in self.state.executing)
