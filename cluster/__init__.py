@@ -11,7 +11,7 @@
 import os
 import sys
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,7 +42,7 @@ def connect(
 
         if isinstance(existing, str):
             return joined_cluster(existing, note)
-        return nullcontext(borrowed(existing, note))
+        return borrowed(existing, note)
     return local_cluster(workers or allowed_cores(), processes=processes)
 
 

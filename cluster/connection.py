@@ -16,7 +16,7 @@ class ClusterError(RuntimeError):
 
 @dataclass(frozen=True)
 class Connection:
-    """Call `tend` about once a second: it raises ClusterError when no worker will ever come."""
+    """Call `tend` about once a second: it raises ClusterError when no worker will ever serve."""
 
     client: "Client"
     dashboard: str | None

@@ -14,13 +14,16 @@ from typing import Any
 
 import dask
 from distributed import Scheduler, Status, Worker
+from distributed.comm import connect
 from distributed.metrics import time
 from distributed.utils import format_dashboard_link
 from tornado.web import Application
 
+from spreadlab.cluster.health import Health, unreachable
 from spreadlab.cluster.tuning import DASK_CONFIG, LOOPBACK
 
 _USUAL_PORT = 8787
+_SECONDS_TO_REACH = 20
 
 
 class PrivateScheduler(Scheduler):
@@ -31,11 +34,33 @@ class PrivateScheduler(Scheduler):
         with dask.config.set(DASK_CONFIG, temporary_directory=scratch):
             super().__init__(**options)
         self.http_application.add_application(_DashboardOnDemand(self))
-        self.joined: set[Any] = set()  # the name of every worker so far, present or gone
+        self.health = Health()
 
     async def add_worker(self, comm: Any, **worker: Any) -> None:
-        self.joined.add(worker["name"])
+        """Turns away a worker whose results could not be fetched, which Dask would wait for."""
+        address = worker["address"]
+        try:
+            await (await connect(address, _SECONDS_TO_REACH, **self.connection_args)).close()
+        except OSError:
+            self.health.worker_unreachable(address)
+            await comm.write({"status": "error", "message": unreachable(address), "time": time()})
+            return
+        self.health.worker_joined(worker["name"], present=len(self.workers) + 1)
         await super().add_worker(comm, **worker)
+
+    def log_event(self, topic: Any, msg: Any) -> None:
+        if topic == "worker-restart-memory":
+            self.health.worker_out_of_memory()
+        removed = topic == "all" and msg.get("action") == "remove-worker"
+        if removed and (msg["expected"] or not msg["processing-tasks"]):
+            self.health.worker_lost_without_blame()
+        super().log_event(topic, msg)
+
+    async def gather(self, *arguments: Any, **options: Any) -> Any:
+        answer = await super().gather(*arguments, **options)
+        if answer["status"] == "OK":
+            self.health.result_delivered()
+        return answer
 
     def start_http_server(
         self, routes: Any, dashboard_address: Any, *rest: Any, **named: Any
@@ -63,13 +88,13 @@ class _DashboardOnDemand(Application):
 
     def find_handler(self, request: Any, **options: Any) -> Any:
         """Finds none, so the request passes on to the dashboard, which is added after this."""
-        from distributed.dashboard.scheduler import connect
+        from distributed.dashboard.scheduler import connect as add_dashboard
 
         if self._unvisited:
             scheduler = self._unvisited.pop()
             # Bokeh drops an update for the browser when we close with the page still open.
             warnings.filterwarnings("ignore", "coroutine 'WSHandler.send_message' was never")
-            connect(scheduler.http_application, scheduler.http_server, scheduler)
+            add_dashboard(scheduler.http_application, scheduler.http_server, scheduler)
 
 
 class PrivateWorker(Worker):

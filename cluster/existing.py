@@ -1,10 +1,14 @@
 """A cluster that someone else started, and that we leave running."""
 
 import json
+import os
 import time
+from asyncio import run_coroutine_threadsafe
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from distributed import Client, Security
 from distributed.comm import get_address_host_port
@@ -61,20 +65,42 @@ def joined_cluster(address: str, note: Note) -> Iterator[Connection]:
     except OSError as error:
         cause = error.__cause__ or error
         raise ClusterError(f"cannot connect to a scheduler at {address}: {cause}") from None
-    with client:
-        yield borrowed(client, note)
+    with client, borrowed(client, note) as connection:
+        yield connection
 
 
-def borrowed(client: Client, note: Note) -> Connection:
+@contextmanager
+def borrowed(client: Any, note: Note) -> Iterator[Connection]:
     workers_seen, told = time.monotonic(), False
+    greetings: dict[str, Future[bool]] = {}
 
     def tend() -> None:
         nonlocal workers_seen, told
-        if client.nthreads():
+        workers = client.nthreads()
+        for address in workers:
+            if address not in greetings:
+                call = _answers(client, address)
+                greetings[address] = run_coroutine_threadsafe(call, client.loop.asyncio_loop)
+            elif greetings[address].done() and not greetings[address].result():
+                raise ClusterError(
+                    f"the scheduler cannot reach its worker at {address}. Start the workers with "
+                    "an --interface or a --worker-port that no firewall blocks"
+                )
+        if workers:
             workers_seen, told = time.monotonic(), False
         elif not told and time.monotonic() - workers_seen > _SECONDS_BEFORE_A_NOTE:
             told = True
             note(f"The scheduler at {client.scheduler.address} has no workers. Waiting for some.")
 
     has_dashboard = "dashboard" in client.scheduler_info()["services"]
-    return Connection(client, client.dashboard_link if has_dashboard else None, tend)
+    try:
+        yield Connection(client, client.dashboard_link if has_dashboard else None, tend)
+    finally:
+        for greeting in greetings.values():
+            greeting.cancel()
+
+
+async def _answers(client: Client, address: str) -> bool:
+    """Through the scheduler, as its results would come. Dask would wait for those for ever."""
+    answers = await client.run(os.getpid, workers=[address], on_error="return")
+    return not isinstance(answers.get(address), OSError)

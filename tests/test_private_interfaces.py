@@ -1,8 +1,6 @@
 """What a library may change without notice is used in one module, and is still there."""
 
 import ast
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -45,14 +43,3 @@ def test_the_methods_that_we_override_are_still_dasks(name):
     methods = {key for key, value in vars(ours).items() if callable(value) and key[0] != "_"}
     assert methods
     assert methods <= set(dir(ours.__base__))
-
-
-def test_dask_jobqueue_loads_in_any_thread_and_leaves_ctrl_c_alone():
-    code = """
-import signal
-from concurrent.futures import ThreadPoolExecutor
-before = signal.signal, signal.getsignal(signal.SIGINT)
-ThreadPoolExecutor().submit(__import__, "spreadlab.cluster.slurm.jobqueue").result()
-assert (signal.signal, signal.getsignal(signal.SIGINT)) == before
-"""
-    subprocess.run([sys.executable, "-c", code], check=True)

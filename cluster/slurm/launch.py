@@ -20,7 +20,9 @@ from distributed import Client, Security
 
 from spreadlab.cluster.connection import ClusterError, Connection, Note
 from spreadlab.cluster.dask_internals import PrivateScheduler
+from spreadlab.cluster.keys import new_certificate_and_key, security_from
 from spreadlab.cluster.logs import quiet_logs
+from spreadlab.cluster.open_files import make_room_for
 from spreadlab.cluster.slurm import script
 from spreadlab.cluster.slurm.jobqueue import SLURMCluster
 from spreadlab.cluster.slurm.queue import COMMANDS, Queue, Refused
@@ -34,6 +36,7 @@ from spreadlab.tasks.errors import InputError, unknown_name
 def slurm_cluster(settings: Settings, jobs: int, note: Note) -> Iterator[Connection]:
     """Does not wait for workers: the connection's `tend` tells how that goes."""
     _check_this_machine(settings)
+    make_room_for(jobs * settings.worker_processes)
     run = f"{settings.job_name}-{secrets.token_hex(4)}"
     options = script.job_options(settings, run)
     script_file = Path(settings.log_directory, f"{run}.sh")
@@ -46,10 +49,11 @@ def slurm_cluster(settings: Settings, jobs: int, note: Note) -> Iterator[Connect
         scratch = stack.enter_context(TemporaryDirectory(prefix="spreadlab-"))
         stack.enter_context(quiet_logs())
         cluster = stack.enter_context(_start(settings, security, scratch, options))
-        client = stack.enter_context(Client(cluster, set_as_default=False))
+        client = stack.enter_context(Client(cluster, set_as_default=False, direct_to_workers=False))
         scheduler = cluster.scheduler
 
-        script_file.write_text(cluster.job_script(), encoding="utf-8")
+        job = script.WorkerJob(scheduler.contact_address or scheduler.address, **options)
+        script_file.write_text(job.job_script(), encoding="utf-8")
         note(f"SLURM jobs: up to {jobs}, named {run}. Logs: {settings.log_directory}")
         note(f"To see the dashboard from your computer: {_tunnel(scheduler.http_server.port)}")
         queue = Queue(run, script_file)
@@ -71,19 +75,13 @@ def _check_this_machine(settings: Settings) -> None:
 @contextmanager
 def _shared_keys(folder: Path) -> Iterator[Security]:
     """One key, made for this run, in a folder that the nodes see and only its owner can open."""
-    made = Security.temporary().get_tls_config_for_role("worker")
     certificate, key = folder / script.CERTIFICATE, folder / script.KEY
     folder.mkdir(mode=0o700, parents=True)
     try:
-        for file, text in (certificate, made["cert"]), (key, made["key"]):
+        for file, text in zip((certificate, key), new_certificate_and_key(), strict=True):
             file.touch(mode=0o600)
             file.write_text(text, encoding="ascii")
-        files = {
-            f"tls_{role}_{part}": str(file)
-            for role in ("client", "scheduler", "worker")
-            for part, file in (("cert", certificate), ("key", key))
-        }
-        yield Security(require_encryption=True, tls_ca_file=str(certificate), **files)
+        yield security_from(str(certificate), str(key))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -126,7 +124,7 @@ def _kept(
         try:
             while not stop.is_set():
                 connected = set(map(script.job_of, list(scheduler.aliases)))
-                joined = set(map(script.job_of, list(scheduler.joined)))
+                joined = set(map(script.job_of, list(scheduler.health.joined)))
                 supervisor.step(time.monotonic(), connected, joined)
                 stop.wait(0.05 if supervisor.short_of_jobs(time.monotonic()) else 0.5)
         except Exception as error:
@@ -138,6 +136,7 @@ def _kept(
                 note(f"Jobs may be left ({refusal}). Remove them with: scancel --name={queue.run}")
 
     def tend() -> None:
+        scheduler.health.check()
         if errors:
             raise errors[0]
 

@@ -22,8 +22,8 @@ from spreadlab.cluster.slurm.jobqueue import configured
 from spreadlab.cluster.toml_files import read_toml
 from spreadlab.tasks.errors import InputError, unknown_name
 
-# Python with Dask and the compiled kernels takes this much before it does any work.
-_LEAST_MEMORY = "250MB"
+# A worker that compiles its kernels comes near this on the smallest study.
+_LEAST_MEMORY = "500MB"
 
 
 def _matching(pattern: str, expected: str) -> AfterValidator:

@@ -20,13 +20,24 @@ _TIME_TO_CONNECT = 30
 # Setbacks in a row. Settings that have worked get long enough to outlast a controller's restart.
 _PATIENCE, _PATIENCE_ONCE_PROVEN = 3, 8
 
+# squeue's reasons that waiting cannot clear, each with its remedy.
 _NEVER_STARTS = {
-    "PartitionTimeLimit",
-    "PartitionNodeLimit",
-    "QOSMaxWallDurationPerJobLimit",
-    "AssocMaxWallDurationPerJobLimit",
+    reason: remedy
+    for remedy, reasons in {
+        "ask for less `walltime`": "PartitionTimeLimit QOSMaxWallDurationPerJobLimit "
+        "AssocMaxWallDurationPerJobLimit QOSMaxCpuMinutesPerJobLimit AssocMaxCpuMinutesPerJobLimit",
+        "ask for fewer `cores`": "QOSMaxCpuPerJobLimit QOSMaxCpuPerNode AssocMaxCpuPerJobLimit "
+        "AssocMaxCpuPerNode",
+        "ask for more `cores`": "QOSMinCpuNotSatisfied",
+        "ask for less `memory`": "MaxMemPerLimit QOSMaxMemoryPerJob QOSMaxMemoryPerNode "
+        "AssocMaxMemPerJob AssocMaxMemPerNode",
+        "ask for no more `cores` and `memory` than a node has": "PartitionConfig",
+        "use another `account`": "AccountNotAllowed",
+    }.items()
+    for reason in reasons.split()
 }
 
+_CANNOT_REACH_DRIVER = "Timed out starting worker"
 _NOT_AN_ERROR = re.compile(r"\s|Traceback|The above exception|During handling|.* - INFO - ")
 
 
@@ -85,12 +96,14 @@ class Supervisor:
             return
         before, self._alive = self._alive, {id_: job for id_, job in jobs.items() if job.alive}
         ended = {id_: jobs.get(id_, Job("GONE")) for id_ in before if id_ not in self._alive}
+        if any(not job.queued for id_, job in self._alive.items() if id_ not in self._connected):
+            self._poll_at = min(self._poll_at, now + _TIME_TO_CONNECT)
         self._account_for(ended, now)
         if not self._connected:
             self._explain_the_wait(now)
 
     def _account_for(self, ended: dict[str, Job], now: float) -> None:
-        if served := [id_ for id_ in ended if id_ in self._joined]:
+        if served := [f"{id_} ({job.state})" for id_, job in ended.items() if id_ in self._joined]:
             self._note(f"Replacing SLURM jobs that have ended: {', '.join(served)}.")
         if barren := [id_ for id_ in ended if id_ not in self._joined]:
             self._set_back(now, self._post_mortem(barren[0], ended[barren[0]]))
@@ -98,6 +111,16 @@ class Supervisor:
     def _post_mortem(self, id_: str, job: Job) -> str:
         log = self._log_of(id_)
         ending = f"SLURM job {id_} ended ({job.state}) before a worker could connect."
+        if log.exists() and _CANNOT_REACH_DRIVER in log.read_text(errors="replace"):
+            cause = (
+                f"the workers of SLURM job {id_} timed out on their way to the driver. Choose an "
+                "`interface` that the nodes share with it, or a `port` under [scheduler_options] "
+                f"that the firewall lets through, or run the driver as a job. See {log}"
+            )
+            # Each further try would take as long again to say the same.
+            if not self._joined:
+                raise ClusterError(cause)
+            return f"A node is cut off: {cause}"
         if log.exists():
             return f"{ending} Check `setup` and `interface`. From {log}:{_last_errors(log)}"
         if job.state == "CANCELLED":
@@ -129,7 +152,7 @@ class Supervisor:
         if all(job.reason in _NEVER_STARTS and "," not in job.partitions for job in jobs):
             raise ClusterError(
                 f"SLURM will never start these jobs ({reasons}): "
-                "ask for less `walltime` or fewer `cores`, or choose another `queue`"
+                f"{_NEVER_STARTS[jobs[0].reason]}, or choose another `queue`"
             )
         why = f" ({reasons})" if reasons else ""
         self._say("waiting", f"No workers: every SLURM job is still queued{why}.")

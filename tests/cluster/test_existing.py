@@ -90,3 +90,15 @@ def test_what_is_no_cluster_is_refused(where, message, tmp_path, monkeypatch):
     (tmp_path / "other.json").write_text(json.dumps([1]))
     with pytest.raises(InputError, match=message):
         cluster.check(where)
+
+
+def test_a_worker_that_the_scheduler_cannot_reach_is_named(tmp_path, wait_until):
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "2s"}):
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with (
+            theirs(tmp_path, contact_address=address) as running,
+            cluster.connect(running.scheduler_address, processes=True, note=print) as connection,
+            pytest.raises(cluster.ClusterError, match=f"cannot reach its worker at {address}"),
+        ):
+            wait_until(connection.tend, 30)

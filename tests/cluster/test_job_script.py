@@ -95,6 +95,7 @@ def test_text_reaches_the_worker_as_it_was_typed(tmp_path):
         ({"max_jobs": True}, "max_jobs = True, but"),
         ({"memory": 16}, "a size like '16GB'"),
         ({"memory": "500MB"}, "for a whole job"),
+        ({"cores": 1, "memory": "250MB"}, "needs 500MB or more"),
         ({"processes": 3}, "cannot be shared by 3"),
         ({"processes": 2, "nanny": False}, "only processes = 1"),
         ({"walltime": "2 hours"}, "a time like"),

@@ -3,8 +3,10 @@
 import os
 import stat
 import sys
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from cryptography import x509
 
 from spreadlab import cluster
 from spreadlab.tasks.errors import InputError
@@ -97,3 +99,57 @@ def test_a_machine_without_slurm_says_so(monkeypatch, tmp_path):
         cluster.connect(SETTINGS, processes=True, note=print),
     ):
         pass
+
+
+def test_jobs_on_several_clusters_are_all_counted_and_cancelled(stand_ins, wait_until):
+    calls = stand_ins(
+        sbatch='n=$(grep -c ^sbatch calls); echo "$n;c$((n % 2))" | tee -a jobs',
+        squeue='for last; do :; done; grep "${last#*=}" jobs | sed "s/;.*/|PENDING|main|Priority/"',
+        scancel='case "$*" in *=c0) exit 1;; esac',
+    )
+    notes = []
+    with cluster.connect(SETTINGS | {"max_jobs": 4}, processes=True, note=notes.append):
+        wait_until(lambda: "still queued" in notes[-1])
+    assert sum(call[0] == "sbatch" for call in calls()) == 4
+    cancelled = [call[-1] for call in calls() if call[0] == "scancel"]
+    assert cancelled == ["--clusters=c0", "--clusters=c1"]
+    assert "on c0" in notes[-1]
+
+
+def test_the_environment_only_fills_in_what_the_settings_leave_out(
+    stand_ins, monkeypatch, tmp_path, wait_until
+):
+    for name in "ACCOUNT", "PARTITION", "TIMELIMIT", "QOS", "MEM_PER_CPU", "ARRAY_INX", "WCKEY":
+        monkeypatch.setenv(f"SBATCH_{name}", "1")
+    stand_ins(sbatch="env | grep ^SBATCH_ | sort > listing; mv listing seen; echo 7")
+    settings = SETTINGS | {"queue": "long", "job_extra_directives": ["--qos=low"]}
+    with cluster.connect(settings, processes=True, note=print):
+        wait_until((tmp_path / "seen").exists)
+    assert (tmp_path / "seen").read_text().split() == ["SBATCH_ACCOUNT=1", "SBATCH_WCKEY=1"]
+
+
+def test_a_node_whose_clock_is_behind_accepts_the_certificate(stand_ins, tmp_path):
+    stand_ins()
+    with cluster.connect(SETTINGS, processes=True, note=print):
+        (file,) = tmp_path.rglob("certificate.pem")
+        certificate = x509.load_pem_x509_certificate(file.read_bytes())
+    assert certificate.not_valid_before_utc < datetime.now(UTC) - timedelta(days=30)
+
+
+MANY_CONNECTIONS = """
+import resource, socket
+from spreadlab import cluster
+
+resource.setrlimit(resource.RLIMIT_NOFILE, (256, 3000))
+settings = {settings} | dict(cores=50, memory="50GB", max_jobs=10)
+with cluster.connect(settings, processes=True, note=str):
+    print(len([socket.socket() for _ in range(5 * 500)]))
+cluster.connect(settings | dict(max_jobs=20), processes=True, note=str).__enter__()
+"""
+
+
+def test_the_driver_makes_room_for_500_workers_and_refuses_what_cannot_fit(stand_ins, python):
+    stand_ins()
+    output, errors = python("-c", MANY_CONNECTIONS.format(settings=SETTINGS)).communicate()
+    assert output == "2500\n"
+    assert "need 5,100 open files, and this machine allows 3,000" in errors

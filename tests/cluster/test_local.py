@@ -35,6 +35,13 @@ with cluster.connect(None, processes={processes}, workers=1, note=print) as conn
         print("interrupted")
 """
 
+HOLDING_THE_GIL = """
+from spreadlab import cluster
+
+with cluster.connect(None, processes=True, workers=1, note=print) as connection:
+    connection.client.submit(lambda: open("busy", "w") and sum(range(10**12))).result()
+"""
+
 
 def start(processes, workers=None):
     return cluster.connect("local", processes=processes, workers=workers, note=print)
@@ -125,7 +132,7 @@ def test_processes_are_single_threaded_and_replaced(monkeypatch, wait_until):
         assert set(client.run(os.getenv, "OPENBLAS_NUM_THREADS").values()) == {"1"}
         before = set(client.run(os.getpid).values())
         os.kill(min(before), signal.SIGKILL)
-        wait_until(lambda: connection.tend() or len(client.cluster.scheduler.joined) == 3)
+        wait_until(lambda: connection.tend() or len(client.cluster.scheduler.health.joined) == 3)
         client.wait_for_workers(2)
         after = set(client.run(os.getpid).values())
     assert after & before == {max(before)}
@@ -149,6 +156,31 @@ def test_ctrl_c_in_a_script_is_prompt_and_quiet(processes, busy_script, tmp_path
     assert is_gone(worker)
     assert not list((tmp_path / "tmp").iterdir())
     assert {path.name for path in tmp_path.iterdir()} == {"modules", "script.py", "tmp"}
+
+
+def test_a_worker_that_holds_the_gil_dies_with_a_killed_driver(python, tmp_path, wait_until):
+    driver = python("-c", HOLDING_THE_GIL)
+    wait_until((tmp_path / "busy").exists)
+    children = psutil.Process(driver.pid).children()
+    driver.kill()
+    try:
+        wait_until(lambda: all(map(is_gone, children)), 10)
+    finally:
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+
+
+def test_no_thread_of_a_worker_waits_on_its_standard_input():
+    """On Windows that would hang the loading of OpenBLAS."""
+
+    def places():
+        return [frame.f_code.co_filename for frame in sys._current_frames().values()]
+
+    with start(True, workers=1) as connection:
+        (innermost,) = connection.client.run(places).values()
+    assert innermost
+    assert not [file for file in innermost if file.endswith("local_worker.py")]
 
 
 def test_workers_die_with_a_killed_driver(busy_script, wait_until):

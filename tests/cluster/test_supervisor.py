@@ -149,3 +149,51 @@ def test_a_limit_of_one_partition_among_several_is_waited_out(site):
     site.table = dict.fromkeys(site.table, Job("PENDING", "short", "PartitionTimeLimit"))
     with pytest.raises(ClusterError, match="never start"):
         site.wait(70)
+
+
+@pytest.mark.parametrize(
+    ("reason", "remedy"),
+    [
+        ("PartitionConfig", "than a node has"),
+        ("QOSMaxCpuPerJobLimit", "fewer `cores`"),
+        ("QOSMaxMemoryPerJob", "less `memory`"),
+        ("MaxMemPerLimit", "less `memory`"),
+        ("QOSMaxWallDurationPerJobLimit", "less `walltime`"),
+    ],
+)
+def test_a_reason_that_never_clears_ends_the_run_with_its_remedy(site, reason, remedy):
+    site.new_job = Job("PENDING", "main", reason)
+    with pytest.raises(ClusterError, match=f"{reason}.*{remedy}"):
+        site.wait(10)
+
+
+@pytest.mark.parametrize(
+    "job", [Job("PENDING", "main", "PartitionNodeLimit"), Job("EXPEDITING", "main")]
+)
+def test_a_job_that_may_yet_start_is_waited_for(site, job):
+    site.new_job = job
+    site.wait(3600)
+    assert list(site.table) == ["1", "2"]
+    assert "still queued" in site.notes[-1]
+
+
+TIMED_OUT = "2027-01-02 10:00:00,000 - distributed.dask_worker - INFO - Timed out starting worker\n"
+
+
+def test_workers_that_cannot_reach_the_driver_end_the_run_promptly(site, tmp_path):
+    site.new_job = Job("RUNNING")
+    site.wait(125)
+    (tmp_path / "1.log").write_text(TIMED_OUT)
+    site.end("1", "FAILED")
+    with pytest.raises(ClusterError, match=r"timed out on their way to the driver.*firewall"):
+        site.wait(30)
+
+
+def test_one_node_that_cannot_reach_the_driver_does_not(site, tmp_path):
+    site.wait(2)
+    site.connect("1")
+    (tmp_path / "2.log").write_text(TIMED_OUT)
+    site.end("2", "FAILED")
+    site.wait(30)
+    assert site.alive == ["1", "3"]
+    assert "cut off" in site.notes[0]
