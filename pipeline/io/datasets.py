@@ -147,8 +147,7 @@ def _downloaded(dataset: Dataset, cache: Path) -> Network:
     """The file gets its place in the cache only once it is whole and verified."""
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as scratch:
-        path = Path(scratch, dataset.files[0])
-        download(dataset.url, path)
+        path = download(dataset.url, dataset.files[0], Path(scratch))
         network = _verified(dataset, path)
         path.replace(cache / path.name)
     return network
