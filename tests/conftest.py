@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,17 @@ def pytest_collection_modifyitems(config, items):
         for item in items:
             if item.get_closest_marker("slow"):
                 item.add_marker(pytest.mark.skip(reason="runs with --slow"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offline():
+    """Downloads from beyond loopback, a subprocess's too, go to a proxy that refuses them."""
+    with socket.socket() as deaf, pytest.MonkeyPatch.context() as patch:
+        deaf.bind(("127.0.0.1", 0))
+        for name in "http_proxy", "https_proxy":
+            patch.setenv(name, f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        yield
 
 
 @pytest.fixture

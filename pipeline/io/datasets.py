@@ -1,16 +1,20 @@
 """The real networks, by name: where each is published, how it is prepared, and whom to cite."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import numpy as np
 import platformdirs
 
 from spreadlab.io.download import download
 from spreadlab.io.files import read_network
+from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.graph.network import Arcs, Network
 from spreadlab.tasks.graph.pairs import distinct
@@ -43,6 +47,29 @@ def _mutual_two_core(network: Network) -> Network:
     return core
 
 
+class Copy(NamedTuple):
+    """An address, the file that it gives once unpacked, and the name that file has here."""
+
+    url: str
+    member: str
+    file: str
+
+    def __str__(self) -> str:
+        """How to get it with a browser."""
+        page = re.sub(r"^doi:(.*)/[^/]*$", r"https://doi.org/\1", self.url)
+        renamed = "" if self.member == self.file else f" ({self.member}, renamed)"
+        return f"{self.file}{renamed} from {page}"
+
+
+def _at_netzschleuder(name: str) -> Copy:
+    url = f"https://networks.skewed.de/net/{name}/files/{name}.csv.zip"
+    return Copy(url, "edges.csv", f"{name}.csv")
+
+
+def _at_network_repository(name: str) -> Copy:
+    return Copy(f"https://nrvis.com/download/data/ia/{name}.zip", f"{name}.mtx", f"{name}.mtx")
+
+
 @dataclass(frozen=True)
 class Dataset:
     """`files` are the names that a copy may have; the first is the publisher's.
@@ -56,6 +83,11 @@ class Dataset:
     n_nodes: int
     n_edges: int
     prepare: Callable[[Network], Network] = _as_simple_graph
+    mirrors: tuple[Copy, ...] = ()
+
+    @property
+    def copies(self) -> list[Copy]:
+        return [Copy(self.url, self.files[0], self.files[0]), *self.mirrors]
 
 
 _OSN = Dataset(
@@ -81,6 +113,7 @@ DATASETS = {
         files=("out.arenas-email",),
         n_nodes=1133,
         n_edges=5451,
+        mirrors=(_at_network_repository("ia-email-univ"), _at_netzschleuder("uni_email")),
     ),
     "california": replace(
         _OSN,
@@ -109,6 +142,7 @@ DATASETS = {
         files=("out.slashdot-threads", "slashdot_threads.txt.gz"),
         n_nodes=51_083,
         n_edges=116_573,
+        mirrors=(_at_netzschleuder("slashdot_threads"),),
     ),
 }
 
@@ -120,34 +154,43 @@ def load(name: str) -> Network:
     dataset, cache = DATASETS[name], cache_folder()
     own = os.environ.get("SPREADLAB_DATA")
     folders = [Path(own).expanduser(), cache] if own else [cache]
-    for path in (folder / file for folder in folders for file in dataset.files):
+    files = [*dataset.files, *(mirror.file for mirror in dataset.mirrors)]
+    sources = ", or ".join(map(str, dataset.copies))
+    for path in (folder / file for folder in folders for file in files):
         if path.is_file():
             try:
                 return _verified(dataset, path)
             except InputError as error:
                 raise Unavailable(
                     f"{path} is not the network {name!r}: {error}. "
-                    f"Delete it, or replace it from {_address(dataset)}"
+                    f"Delete it, or replace it with {sources}"
                 ) from error
-    try:
-        return _downloaded(dataset, cache)
-    except (OSError, InputError) as error:
-        raise Unavailable(
-            f"could not download the network {name!r}: {error}. Get {_address(dataset)}, unpack it "
-            f"if need be, and put {dataset.files[0]} in {folders[0]}"
-            + ("" if own else ", or in a folder that SPREADLAB_DATA names")
-        ) from error
+    failures = []
+    for copy in dataset.copies:
+        try:
+            network = _downloaded(dataset, copy, cache)
+        except (OSError, InputError) as error:
+            failures.append(f"{urlsplit(copy.url).hostname or copy.url}: {error}")
+            continue
+        if failures:
+            note(f"{name} came from {copy.url}, which may number its nodes unlike its publisher.")
+        return network
+    raise Unavailable(
+        f"could not download the network {name!r} ({'; '.join(failures)}). Get {sources}. "
+        f"Unpack it if need be, and put it in {folders[0]}"
+        + ("" if own else ", or in a folder that SPREADLAB_DATA names")
+    )
 
 
 def cache_folder() -> Path:
     return platformdirs.user_cache_path("spreadlab") / "networks"
 
 
-def _downloaded(dataset: Dataset, cache: Path) -> Network:
+def _downloaded(dataset: Dataset, copy: Copy, cache: Path) -> Network:
     """The file gets its place in the cache only once it is whole and verified."""
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as scratch:
-        path = download(dataset.url, dataset.files[0], Path(scratch))
+        path = download(copy.url, copy.member, Path(scratch)).replace(Path(scratch, copy.file))
         network = _verified(dataset, path)
         path.replace(cache / path.name)
     return network
@@ -161,10 +204,3 @@ def _verified(dataset: Dataset, path: Path) -> Network:
             f"not {dataset.n_nodes:,} and {dataset.n_edges:,}"
         )
     return network
-
-
-def _address(dataset: Dataset) -> str:
-    """Where a browser finds it."""
-    if dataset.url.startswith("doi:"):
-        return dataset.url.replace("doi:", "https://doi.org/").rpartition("/")[0]
-    return dataset.url

@@ -12,9 +12,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import requests
 
 from spreadlab.io import datasets
-from spreadlab.io.datasets import DATASETS, Dataset, load
+from spreadlab.io.datasets import DATASETS, Copy, Dataset, Unavailable, load
 from spreadlab.tasks.errors import InputError
 
 EDGES = b"% sym unweighted\n1 2\n2 3\n3 1\n3 4\n"
@@ -48,7 +49,6 @@ class QuietHandler(SimpleHTTPRequestHandler):
 def cache(tmp_path, monkeypatch):
     folder = tmp_path / "cache"
     monkeypatch.setattr(datasets, "cache_folder", lambda: folder)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
     return folder
 
 
@@ -147,10 +147,42 @@ def test_offline_the_message_says_which_file_to_put_where(monkeypatch, tmp_path)
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/toy.zip"
         monkeypatch.setitem(DATASETS, "toy", replace(TOY, url=url))
-        with pytest.raises(InputError, match="cannot be reached") as caught:
+        with pytest.raises(Unavailable, match="cannot be reached") as caught:
             load("toy")
-    assert f"Get {url}" in str(caught.value)
-    assert f"put out.toy in {tmp_path}" in str(caught.value)
+    assert f"Get out.toy from {url}" in str(caught.value)
+    assert f"put it in {tmp_path}" in str(caught.value)
+
+
+NETZSCHLEUDER = {
+    "edges.csv": b"# source, target, weight, time\n0,1,1,70\n1,2,1,71\n2,0,1,72\n2,3,1,73\n",
+    "nodes.csv": b"# index, name\n0,a\n1,b\n2,c\n3,d\n",
+}
+
+
+def test_addresses_are_tried_in_turn_until_the_counts_are_right(
+    publish, cache, monkeypatch, capsys
+):
+    publish("toy.csv.zip", zipped(NETZSCHLEUDER))
+    publish("short.txt", EDGES[:-4])
+    site = DATASETS["toy"].url.rpartition("/")[0]
+    mirrors = (
+        Copy(f"{site}/short.txt", "short.txt", "short.txt"),
+        Copy(f"{site}/toy.csv.zip", "edges.csv", "toy.csv"),
+    )
+    monkeypatch.setitem(DATASETS, "toy", replace(TOY, url=f"{site}/gone", mirrors=mirrors[:1]))
+    with pytest.raises(Unavailable, match=r"404.*3 nodes.*out.toy from .*, or short.txt from"):
+        load("toy")
+    monkeypatch.setitem(DATASETS, "toy", replace(DATASETS["toy"], mirrors=mirrors))
+    assert load("toy").labels.tolist() == load("toy").labels.tolist() == [0, 1, 2, 3]
+    assert list(cache.iterdir()) == [cache / "toy.csv"]
+    assert capsys.readouterr().err.count(f"came from {site}/toy.csv.zip") == 1
+
+
+def test_no_test_can_reach_a_real_address():
+    for copy in (copy for dataset in DATASETS.values() for copy in dataset.copies):
+        url = copy.url.replace("doi:", "https://doi.org/")
+        proxy = requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))
+        assert proxy.startswith("http://127.0.0.1:")
 
 
 def test_the_users_folder_comes_first_and_is_verified(publish, cache, monkeypatch, tmp_path):
