@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.jit.bits import trailing_zeros
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.progress import steps
 
@@ -136,7 +136,7 @@ def _write_one_by_one(network: Network, sources: np.ndarray, found: np.ndarray) 
 @inlined
 def lowest_bit(word: np.uint64) -> np.uint64:
     """The position of the lowest set bit."""
-    return trailing_zeros(word)  # type: ignore[call-arg]
+    return trailing_zeros(word)
 
 
 @inlined
