@@ -2,8 +2,7 @@
 
 import numpy as np
 
-# Scores that are equal on paper differ in their last digits; within this share, they tie.
-TIE = 1e-9
+from spreadlab.tasks.ties import lowest_tie
 
 
 def score(scores: np.ndarray, source: int) -> tuple[np.ndarray, np.ndarray]:
@@ -51,11 +50,6 @@ def credible_set_size(ranks: np.ndarray, alpha: float) -> float:
     # Comparing shares, not alpha × trials: 0.07 × 100 is a little over 7.
     shares = np.arange(1, len(trials) + 1) / len(trials)
     return float(trials[np.searchsorted(shares, alpha)])
-
-
-def lowest_tie(scores: np.ndarray) -> np.ndarray:
-    """The lowest value that ties with each score."""
-    return scores * (1 - TIE * np.sign(scores))
 
 
 def _count_at_least(scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:

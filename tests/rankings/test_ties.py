@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -18,14 +20,11 @@ scores = st.lists(
 
 
 @given(scores, st.integers(0, 100))
-def test_order_is_a_stable_sort_by_ten_digits(scores, seed):
+def test_a_place_counts_the_scores_that_are_higher_and_not_close(scores, seed):
+    beaten = [sum(a > own and not math.isclose(a, own) for a in scores) for own in scores]
+    assert (places(np.array(scores)) - 1).tolist() == beaten
     tie_order = np.random.default_rng(seed).permutation(len(scores))
-    expected = sorted(tie_order.tolist(), key=lambda node: -float(f"{scores[node]:.9e}"))
-    assert order(np.array(scores), tie_order).tolist() == expected
-
-
-def test_the_tenth_digit_counts_and_the_eleventh_does_not():
-    assert places(np.array([1.000000001, 1.0, 1.0000000001])).tolist() == [1, 2, 2]
+    assert order(np.array(scores), tie_order).tolist() == sorted(tie_order, key=beaten.__getitem__)
 
 
 def test_rounding_error_across_the_tenth_digit_is_still_a_tie():

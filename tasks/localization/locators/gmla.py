@@ -15,8 +15,8 @@ from spreadlab.tasks.localization.locators.batches import FEWEST_OBSERVERS, scor
 from spreadlab.tasks.localization.locators.likelihood import Likelihood
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.observations import Observations
-from spreadlab.tasks.localization.score import lowest_tie
 from spreadlab.tasks.progress import steps
+from spreadlab.tasks.ties import lowest_tie
 
 
 def gmla(

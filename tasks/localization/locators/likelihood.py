@@ -11,7 +11,8 @@ from spreadlab.tasks.localization.locators.batches import all_observers, delay_o
 from spreadlab.tasks.localization.locators.pruning import prune
 from spreadlab.tasks.localization.locators.trees import trace_trees
 from spreadlab.tasks.localization.observations import Observations
-from spreadlab.tasks.localization.score import TIE, ranks
+from spreadlab.tasks.localization.score import ranks
+from spreadlab.tasks.ties import TIE
 
 
 class Likelihood:
