@@ -32,6 +32,11 @@ class Arcs(NamedTuple):
         weights = None if self.weights is None else self.weights[which]
         return self._replace(tails=self.tails[which], heads=self.heads[which], weights=weights)
 
+    def renumbered(self, numbers: np.ndarray) -> Arcs:
+        """With a new number for each node, and without the arcs of those whose number is −1."""
+        arcs = self._replace(tails=numbers[self.tails], heads=numbers[self.heads])
+        return arcs.take((arcs.tails >= 0) & (arcs.heads >= 0))
+
 
 class Links(NamedTuple):
     """The links of node `i` lead to `indices[indptr[i]:indptr[i + 1]]`, which ascend.

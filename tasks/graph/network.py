@@ -167,6 +167,11 @@ class Network:
         return not (self.directed or self.weighting)
 
     @property
+    def skeleton(self) -> Network:
+        """The same pairs linked, with neither direction nor weights in use."""
+        return self if self.is_plain else Network(self.indptr, self.indices, self.labels)
+
+    @property
     def has_weights(self) -> bool:
         """Whether weights other than 1 were given, be they in use or not, and usable or not."""
         if self.given is None:
@@ -296,11 +301,7 @@ class Network:
         part = Network(indptr, indices, self.labels[nodes])
         if self.is_plain:
             return part
-        arcs = self.arcs.take(
-            (renumbered[self.arcs.tails] >= 0) & (renumbered[self.arcs.heads] >= 0)
-        )
-        arcs = arcs._replace(tails=renumbered[arcs.tails], heads=renumbered[arcs.heads])
-        return replace(part, given=arcs, asked=self.asked)
+        return replace(part, given=self.arcs.renumbered(renumbered), asked=self.asked)
 
     def to_scipy(self) -> csr_array:
         """The skeleton's adjacency matrix. `outgoing.to_scipy()` has direction and strengths."""

@@ -6,17 +6,20 @@ are visited, so the work is never more than that of separate searches.
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.network import Links, Network
 from spreadlab.tasks.jit.bits import trailing_zeros
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.progress import steps
 
 WORD = 64
 UNREACHED = -1
+
+# How a search takes the links of a directed network.
+Way = Literal["either", "forward", "backward"]
 
 # Writing to a neighbour costs about this many times as much as reading from one.
 _PUSH_COST = 4
@@ -38,6 +41,19 @@ class Waves(NamedTuple):
     words: np.ndarray
     starts: np.ndarray
 
+    @classmethod
+    def with_room(cls, n_sources: int, n_nodes: int) -> "Waves":
+        """Room for the worst case; memory that is never written is never taken."""
+        if n_sources > WORD:
+            raise ValueError(f"one search takes at most {WORD} sources")
+        room = n_sources * n_nodes + 1
+        starts = np.empty(n_nodes + 2, np.int64)
+        return cls(np.empty(room, np.uint32), np.empty(room, np.uint64), starts)
+
+    def first(self, count: int) -> "Waves":
+        end = self.starts[count]
+        return Waves(self.nodes[:end], self.words[:end], self.starts[: count + 1])
+
 
 class Totals(NamedTuple):
     """For each node, over the sources that reach it (itself included, if it is one)."""
@@ -47,18 +63,15 @@ class Totals(NamedTuple):
     farthest: np.ndarray
 
 
-def search(network: Network, sources: np.ndarray) -> Waves:
+def search(network: Network, sources: np.ndarray, way: Way = "either") -> Waves:
     """Search from at most `WORD` sources; bit i stands for `sources[i]`."""
-    if len(sources) > WORD:
-        raise ValueError(f"one search takes at most {WORD} sources")
-    n = network.n_nodes
-    arriving = np.zeros(n, np.uint64)
-    # Room for the worst case; memory that is never written is never taken.
-    room = len(sources) * n + 1
-    waves = Waves(np.empty(room, np.uint32), np.empty(room, np.uint64), np.empty(n + 2, np.int64))
-    depth = _search(*unsigned_lists(network), np.array(sources, np.uint32), arriving, *waves)
-    end = waves.starts[depth]
-    return Waves(waves.nodes[:end], waves.words[:end], waves.starts[: depth + 1])
+    ahead = behind = unsigned_lists(network)
+    if way != "either" and network.directed:
+        forward = unsigned_lists(network.outgoing), unsigned_lists(network.incoming)
+        ahead, behind = forward if way == "forward" else forward[::-1]
+    waves = Waves.with_room(len(sources), network.n_nodes)
+    arriving = np.zeros(network.n_nodes, np.uint64)
+    return waves.first(_search(*ahead, *behind, np.array(sources, np.uint32), arriving, *waves))
 
 
 def blocks(n_sources: int, what: str = "searching") -> Iterator[slice]:
@@ -91,10 +104,10 @@ def distance_blocks(network: Network, sources: np.ndarray) -> Iterator[tuple[sli
         yield block, found
 
 
-def totals(network: Network, sources: np.ndarray) -> Totals:
+def totals(network: Network, sources: np.ndarray, way: Way = "either") -> Totals:
     """The count, sum and maximum of each node's distances to the sources, as int64 (N,).
 
-    Distance is symmetric, so with every node as a source these give closeness and eccentricity.
+    With every node as a source, these give closeness and eccentricity.
 
     >>> path = Network.from_edges(3, np.array([0, 1]), np.array([1, 2]))
     >>> totals(path, np.arange(3)).distance.tolist()
@@ -102,13 +115,13 @@ def totals(network: Network, sources: np.ndarray) -> Totals:
     """
     sums = Totals(*np.zeros((3, network.n_nodes), np.int64))
     for block in blocks(len(sources)):
-        _add_to_totals(*search(network, sources[block]), *sums)
+        _add_to_totals(*search(network, sources[block], way), *sums)
     return sums
 
 
-def unsigned_lists(network: Network) -> tuple[np.ndarray, np.ndarray]:
+def unsigned_lists(links: Network | Links) -> tuple[np.ndarray, np.ndarray]:
     """`indptr` and `indices` for a hot loop: numba tests every signed index for being negative."""
-    return network.indptr.view(np.uint64), network.indices.view(np.uint32)
+    return links.indptr.view(np.uint64), links.indices.view(np.uint32)
 
 
 def _faster_writer(network: Network, sources: np.ndarray) -> Callable[..., None]:
@@ -158,6 +171,8 @@ def count_bits(word: np.uint64) -> int:
 def _search(
     indptr: np.ndarray,
     indices: np.ndarray,
+    back_indptr: np.ndarray,
+    back_indices: np.ndarray,
     sources: np.ndarray,
     arriving: np.ndarray,
     nodes: np.ndarray,
@@ -170,7 +185,7 @@ def _search(
     for bit in range(len(sources)):
         word = np.uint64(1) << np.uint64(bit)
         everyone |= word
-        end = _arrive(sources[bit], word, arriving, nodes, end)
+        end = arrive(sources[bit], word, arriving, nodes, end)
     _collect(arriving, nodes[:end], words)
 
     depth, start, open_arcs = 0, 0, np.uint64(len(indices))
@@ -189,7 +204,7 @@ def _search(
             end += _push(indptr, indices, front, front_words, seen, arriving, nodes[start:])
             _collect(arriving, nodes[start:end], words[start:])
         else:
-            end += _pull(indptr, indices, seen, everyone, nodes[start:], words[start:])
+            end += _pull(back_indptr, back_indices, seen, everyone, nodes[start:], words[start:])
     return depth
 
 
@@ -231,12 +246,12 @@ def _push(
         node, word = front[i], front_words[i]
         for arc in range(indptr[node], indptr[node + np.uint32(1)]):
             neighbor = indices[arc]
-            count = _arrive(neighbor, word & ~seen[neighbor], arriving, nodes, count)
+            count = arrive(neighbor, word & ~seen[neighbor], arriving, nodes, count)
     return count
 
 
 @inlined
-def _arrive(
+def arrive(
     node: np.uint32, word: np.uint64, arriving: np.ndarray, nodes: np.ndarray, count: int
 ) -> int:
     """List the node if these are the first searches to arrive, without a branch to mispredict."""

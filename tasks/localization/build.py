@@ -37,5 +37,4 @@ def _given_among(network: Network, component: np.ndarray) -> Any:
         return given.subgraph(network.labels[component].tolist()).copy()
     renumbered = np.full(network.n_nodes, -1, np.int32)
     renumbered[component] = np.arange(len(component))
-    kept = given.take((renumbered[given.tails] >= 0) & (renumbered[given.heads] >= 0))
-    return kept._replace(tails=renumbered[kept.tails], heads=renumbered[kept.heads])
+    return given.renumbered(renumbered)

@@ -6,8 +6,8 @@ import networkx as nx
 import numpy as np
 import plain_methods as plain
 import pytest
-from graphs import graphs
-from hypothesis import given
+from graphs import graphs, rich_graphs
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -24,8 +24,8 @@ BASELINES = ["lptva", "gmla", "pearson", "trbs"]
 seeds = st.integers(0, 2**16)
 
 
-def scores_of(name, graph, report, **settings):
-    return LOCATORS[name](NetworkMap(to_network(graph)), [report], **settings)[0]
+def scores_of(name, graph, report, **options):
+    return LOCATORS[name](NetworkMap(to_network(graph)), [report], **options)[0]
 
 
 def random_report(graph, seed, beta=None, count=None):
@@ -45,16 +45,54 @@ def exact_report(graph, source, observers):
     return Observations.of(observers, [distance[node] for node in observers], beta=1)
 
 
-def assert_matches_plain_form(name, graph, report, **settings):
-    expected = getattr(plain, name)(graph, report, **settings)
+def assert_matches_plain_form(name, graph, report, **options):
+    expected = getattr(plain, name)(graph, report, **options)
     unit = report.delay.mean**2 if name == "trbs" else 1
-    assert_allclose(scores_of(name, graph, report, **settings), expected, 1e-10, 1e-10 * unit)
+    assert_allclose(scores_of(name, graph, report, **options), expected, 1e-10, 1e-10 * unit)
 
 
 @pytest.mark.parametrize("name", BASELINES)
 @given(graphs(), seeds, st.sampled_from([0.01, 0.5, 0.75, 0.95, None]))
 def test_scores_match_the_plain_form(name, graph, seed, beta):
     assert_matches_plain_form(name, graph, random_report(graph, seed, beta))
+
+
+@pytest.mark.parametrize("name", BASELINES)
+@settings(max_examples=80)
+@given(rich_graphs(max_nodes=16), seeds)
+def test_scores_follow_direction_and_each_links_own_delay(name, case, seed):
+    graph, network = case
+    report = random_report(graph, seed)
+    unit = report.delay.mean**2 if name == "trbs" else 1
+    expected = getattr(plain, name)(graph, report)
+    assert_allclose(scores_of(name, network, report), expected, 1e-9, 1e-9 * unit)
+
+
+def with_lengths(graph, lengths, directed=None):
+    graph = graph.copy()
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, lengths, strict=False)), "weight")
+    return to_network(graph).read_as(directed, "length")
+
+
+@pytest.mark.parametrize("name", BASELINES)
+@pytest.mark.parametrize("length", [2.0**-40, 0.1, 2.0**40])
+def test_equal_lengths_only_change_the_unit_of_time(name, length):
+    graph = nx.gnm_random_graph(150, 400, seed=1)
+    report = random_report(graph, 3, 0.75, count=60)
+    per_length = Delay(report.delay.mean / length, report.delay.variance / length**2)
+    scaled = replace(report, beta=None, delay=per_length)
+    found = scores_of(name, with_lengths(graph, [length] * 400), scaled)
+    assert_allclose(found, scores_of(name, graph, report), 1e-9, 1e-9)
+
+
+@pytest.mark.parametrize("name", ["lptva", "pearson", "trbs"])
+def test_exact_times_along_directed_lengths_give_the_source_away(name):
+    graph = nx.gnm_random_graph(300, 1200, seed=1, directed=True)
+    network = with_lengths(graph, np.random.default_rng(0).lognormal(size=1200))
+    arrivals = nx.single_source_dijkstra_path_length(network.original(), 7)
+    observers = sorted(arrivals)[::3]
+    report = Observations.of(observers, [arrivals[node] for node in observers], delay=Delay(1, 0))
+    assert np.flatnonzero(ranks(scores_of(name, network, report)) == 1).tolist() == [7]
 
 
 @given(graphs(min_nodes=10, connected=True), seeds, st.integers(2, 40))
@@ -156,14 +194,16 @@ def test_gmla_climbs_at_beta_of_one_as_just_below_it(graph, seed):
         nx.gnm_random_graph(400, 500, seed=2),
         nx.barabasi_albert_graph(400, 3, seed=2),
         nx.random_labeled_tree(1500, seed=2),
+        with_lengths(nx.gnm_random_graph(200, 500, seed=2), np.arange(500) % 3 + 1),
+        with_lengths(nx.gnm_random_graph(200, 400, seed=2, directed=True), np.arange(1, 401) / 7),
     ],
-    ids=["sparse", "hubs", "tree"],
+    ids=["sparse", "hubs", "tree", "weighted", "directed"],
 )
 def test_a_report_scores_the_same_bits_in_any_batch(name, graph, monkeypatch):
-    betas = [None, 0.3, 0.95, 1] * 5
+    network = to_network(graph)
+    graph, betas = range(network.n_nodes), [None, 0.3, 0.95, 1] * 5
     reports = [random_report(graph, seed, beta) for seed, beta in enumerate(betas)]
     reports.insert(3, random_report(graph, 0, 0.5, count=1))
-    network = to_network(graph)
     alone = np.array([LOCATORS[name](NetworkMap(network), [report])[0] for report in reports])
     assert LOCATORS[name](NetworkMap(network), reports).tobytes() == alone.tobytes()
     monkeypatch.setattr(network_map, "_MOST_DISTANCES_KEPT", 0)

@@ -1,12 +1,12 @@
 import networkx as nx
 import numpy as np
 import pytest
-from graphs import graphs
+from graphs import graphs, rich_graphs
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import shortest_path
 
-from spreadlab.tasks.graph import search
+from spreadlab.tasks.graph import paths, search
 from spreadlab.tasks.graph.convert import to_network
 
 
@@ -58,3 +58,20 @@ def test_a_large_network_whole_and_in_blocks(side):
 
 def test_no_sources():
     assert search.distances(to_network(nx.path_graph(3)), np.arange(0)).shape == (0, 3)
+
+
+@given(rich_graphs(max_nodes=80))
+def test_distances_by_direction_and_length_are_dijkstras_to_the_bit(case):
+    _, network = case
+    sources = np.arange(network.n_nodes).repeat(2)[::-1]
+    expected = shortest_path(network.outgoing.to_scipy(network.outgoing.lengths), "D")[sources]
+    np.testing.assert_array_equal(paths.distances(network.outgoing, sources), expected)
+    found, finite = paths.totals(network, sources), np.where(expected < np.inf, expected, 0)
+    assert found.reached.tolist() == (expected < np.inf).sum(axis=0).tolist()
+    np.testing.assert_allclose([found.distance, found.farthest], [finite.sum(0), finite.max(0)])
+
+
+def test_a_link_too_short_to_change_a_sum_still_leads_onward():
+    graph = nx.Graph([(0, 3, {"weight": 1e30}), (3, 2, {"weight": 1}), (2, 1, {"weight": 1})])
+    waves, _ = paths.shortest_paths(to_network(graph).read_as(weights="length"), np.array([0]))
+    assert waves.nodes.tolist() == [0, 3, 2, 1]

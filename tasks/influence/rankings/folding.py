@@ -1,16 +1,19 @@
 """Trees folded away, so that searches from every node need only run on what is left.
 
 Every path into a tree that hangs off the graph passes through the node it hangs from, so that node
-can stand for the whole tree. Real networks lose half of their nodes or more this way.
+can stand for the whole tree. Real networks lose half of their nodes or more this way. Nothing is
+folded where direction or weights are in use.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.ordering import close_together
 from spreadlab.tasks.graph.search import WORD
 from spreadlab.tasks.jit.compiled import kernel
 
@@ -75,7 +78,9 @@ def fold(network: Network) -> Folded:
     """Computed once for a network, since every part of a split ranking starts from it."""
     if network not in _folded:
         degrees, sizes = network.degrees.copy(), np.ones(network.n_nodes, np.int64)
-        children, parents = _peel_leaves(network.indptr, network.indices, degrees, sizes)
+        children = parents = np.empty(0, np.int64)
+        if network.is_plain:
+            children, parents = _peel_leaves(network.indptr, network.indices, degrees, sizes)
         core = _clustered(network, np.flatnonzero(degrees))
         component_sizes = np.bincount(network.components)[network.components]
         _folded[network] = Folded(core, children, parents, sizes, component_sizes)
@@ -83,18 +88,18 @@ def fold(network: Network) -> Folded:
 
 
 def _clustered(network: Network, nodes: np.ndarray) -> Network:
-    """The subgraph on `nodes`, numbered ball by ball, with the balls in breadth-first order."""
+    """The subgraph on `nodes`, numbered by component and then ball by ball."""
     components = network.components[nodes]
     nodes = nodes[np.argsort(-np.bincount(components)[components], kind="stable")]
-    for size in (len(nodes), WORD):
-        waiting = np.zeros(network.n_nodes, np.bool_)
-        waiting[nodes] = True
-        nodes = _grow_balls(network.indptr, network.indices, nodes, waiting, size)
+    nodes = close_together(network, nodes)
     numbers = np.full(network.n_nodes, -1, np.int32)
     numbers[nodes] = np.arange(len(nodes))
     tails, heads = numbers[network.edges].T
     inside = (tails >= 0) & (heads >= 0)
-    return Network.from_edges(nodes, tails[inside], heads[inside])
+    core = Network.from_edges(nodes, tails[inside], heads[inside])
+    if network.is_plain:
+        return core
+    return replace(core, given=network.arcs.renumbered(numbers), asked=network.asked)
 
 
 @kernel
@@ -120,24 +125,3 @@ def _peel_leaves(
             count += 1
             leaf = parent
     return folds[:, :count]
-
-
-@kernel
-def _grow_balls(
-    indptr: np.ndarray, indices: np.ndarray, seeds: np.ndarray, waiting: np.ndarray, size: int
-) -> np.ndarray:
-    """List the waiting nodes breadth first, starting afresh at each multiple of `size`."""
-    listed, end = np.empty(len(seeds), np.int64), 0
-    for seed in seeds:
-        if not waiting[seed]:
-            continue
-        front, full = end, (end // size + 1) * size
-        listed[end], waiting[seed] = seed, False
-        end += 1
-        while front < end < full:
-            for arc in range(indptr[listed[front]], indptr[listed[front] + 1]):
-                if waiting[indices[arc]] and end < full:
-                    listed[end], waiting[indices[arc]] = indices[arc], False
-                    end += 1
-            front += 1
-    return listed

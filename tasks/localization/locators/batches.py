@@ -19,6 +19,7 @@ def score_largest_component(
 ) -> np.ndarray:
     """(reports, N) scores, −∞ outside the largest component or with too few observers in it.
 
+    On a directed map, so is a node without a path to each observer that is kept.
     `score` gets the usable reports, cropped, and gives each one's scores for the component's nodes.
     """
     network = network_map.network
@@ -28,6 +29,8 @@ def score_largest_component(
     if usable:
         for row, found in zip(usable, score(list(usable.values())), strict=True):
             scores[row][network.largest_component] = found
+            if network.directed:
+                scores[row][~network_map.suspects(usable[row])] = -np.inf
     return scores
 
 

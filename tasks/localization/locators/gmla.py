@@ -10,7 +10,7 @@ import numpy as np
 from annotated_types import Ge
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import Waves, blocks, search
+from spreadlab.tasks.graph.search import blocks, totals
 from spreadlab.tasks.localization.locators.batches import FEWEST_OBSERVERS, score_largest_component
 from spreadlab.tasks.localization.locators.likelihood import Likelihood
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
@@ -35,7 +35,7 @@ def gmla(
     network = network_map.network
     if K_f is None:
         K_f = max(round(network.n_nodes**0.5), FEWEST_OBSERVERS)
-    return score_largest_component(network_map, reports, partial(_climb_together, network, K_f))
+    return score_largest_component(network_map, reports, partial(_climb_together, network_map, K_f))
 
 
 def _earliest(report: Observations, count: int) -> Observations:
@@ -44,7 +44,11 @@ def _earliest(report: Observations, count: int) -> Observations:
 
 
 def _climb(
-    network: Network, start: int, score: Callable[[np.ndarray], np.ndarray], scores: np.ndarray
+    network: Network,
+    start: int,
+    is_suspect: np.ndarray,
+    score: Callable[[np.ndarray], np.ndarray],
+    scores: np.ndarray,
 ) -> Iterator[list[int]]:
     """Move to the best unscored neighbour while that is a gain, filling in `scores`.
 
@@ -54,6 +58,9 @@ def _climb(
     while True:
         neighbors = network.neighbors(here)
         new = neighbors[scores[neighbors] == -np.inf]
+        new = new[is_suspect[new]]
+        if not len(new) and not len(suspects):
+            new = _nearest_upstream(network, start, is_suspect)
         if not len(new):
             return
         yield new.tolist()
@@ -67,26 +74,34 @@ def _climb(
         here = new[(new_scores >= best).argmax()]
 
 
-def _climb_together(network: Network, K_f: int, reports: list[Observations]) -> np.ndarray:
+def _nearest_upstream(network: Network, node: int, is_suspect: np.ndarray) -> np.ndarray:
+    """The suspects that reach the node in the fewest links, for a climb with none next to it."""
+    upstream = totals(network, np.array([node]), way="backward")
+    suspects = np.flatnonzero(is_suspect)
+    return suspects[upstream.distance[suspects] == upstream.distance[suspects].min()]
+
+
+def _climb_together(network_map: NetworkMap, K_f: int, reports: list[Observations]) -> np.ndarray:
     """The reports' climbs keep in step, so that each round's suspects share their searches."""
+    network = network_map.network
     likelihood = Likelihood(network, [_earliest(report, K_f) for report in reports])
     scores = np.full((len(reports), network.n_nodes), -np.inf)
     starts = [report.observers[report.times.argmin()] for report in reports]
     climbs = [
-        _climb(network, start, partial(likelihood.scores, row), scores[row])
+        _climb(
+            network,
+            start,
+            network_map.suspects(reports[row]),
+            partial(likelihood.scores, row),
+            scores[row],
+        )
         for row, start in enumerate(starts)
     ]
     evaluated: set[int] = set()
     for wanted in steps(zip_longest(*climbs, fillvalue=[]), "GMLA's moves"):
         suspects = np.array(sorted(set().union(*wanted) - evaluated))
         for block in blocks(len(suspects), "GMLA"):
-            likelihood.evaluate(suspects[block], _in_node_order(search(network, suspects[block])))
+            # Which suspects share a search depends on the other reports, and must not move a bit.
+            likelihood.evaluate(suspects[block], in_node_order=True)
         evaluated.update(suspects.tolist())
     return scores[:, network.largest_component]
-
-
-def _in_node_order(waves: Waves) -> Waves:
-    """Which suspects share a search depends on the other reports, and must not move a bit."""
-    distances = np.repeat(np.arange(len(waves.starts) - 1), np.diff(waves.starts))
-    order = np.argsort(distances << 32 | waves.nodes, kind="stable")
-    return Waves(waves.nodes[order], waves.words[order], waves.starts)

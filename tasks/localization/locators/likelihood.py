@@ -5,8 +5,8 @@ from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
+from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import Waves
 from spreadlab.tasks.localization.locators.batches import all_observers, delay_of
 from spreadlab.tasks.localization.locators.pruning import prune
 from spreadlab.tasks.localization.locators.trees import trace_trees
@@ -14,16 +14,23 @@ from spreadlab.tasks.localization.observations import Observations
 from spreadlab.tasks.localization.score import ranks
 from spreadlab.tasks.ties import TIE
 
+# Past this, the square of a length would overflow the product that `prune` keeps.
+_LONGEST = 1e70
+
 
 class Likelihood:
     """`evaluate` suspects for all the reports at once, then ask for each report's `scores`.
 
-    The suspects and observers must be in one component.
+    A score means something only if its suspect reaches all of that report's observers.
     """
 
     def __init__(self, network: Network, reports: Sequence[Observations]) -> None:
         self._network, self._reports = network, reports
         self._observers = all_observers(reports)
+        lengths = network.outgoing.lengths
+        self._shortest = 1.0 if lengths is None else lengths.min()
+        if lengths is not None and not 1 / _LONGEST < self._shortest <= lengths.max() < _LONGEST:
+            raise InputError(f"equation 6 needs weights from {1 / _LONGEST:g} to {_LONGEST:g}")
         mean_delays = [_mean_delays(report) for report in reports]
         self._mean_delays = np.array(list(chain(*mean_delays)), float)
         # Each report has a lane for each of its μ.
@@ -35,9 +42,9 @@ class Likelihood:
             self._times[rows, lanes] = report.times[:, None]
         self._terms = np.empty((network.n_nodes, len(self._mean_delays), 2))
 
-    def evaluate(self, suspects: np.ndarray, waves: Waves) -> None:
-        """`waves` is the search from the suspects. Its order sets the last bits of the scores."""
-        trees = trace_trees(self._network, waves, self._observers)
+    def evaluate(self, suspects: np.ndarray, *, in_node_order: bool = False) -> None:
+        """At most `WORD` suspects. Unless `in_node_order`, each moves the others' last bits."""
+        trees = trace_trees(self._network, suspects, self._observers, in_node_order=in_node_order)
         self._terms[suspects] = prune(trees, self._times, self._mean_delays)
 
     def scores(self, report: int, suspects: np.ndarray) -> np.ndarray:
@@ -46,7 +53,7 @@ class Likelihood:
         observations = self._reports[report]
         variance = delay_of(observations).variance
         if variance == 0:
-            return _limit_scores(misfits, log_determinants[0], observations)
+            return _limit_scores(misfits, log_determinants[0], observations, self._shortest)
         n_differences = len(observations.observers) - 1
         return -misfits[0] / variance - log_determinants[0] - n_differences * np.log(variance)
 
@@ -57,14 +64,15 @@ def _mean_delays(report: Observations) -> list[float]:
 
 
 def _limit_scores(
-    misfits: np.ndarray, log_determinants: np.ndarray, report: Observations
+    misfits: np.ndarray, log_determinants: np.ndarray, report: Observations, length: float
 ) -> np.ndarray:
     """0, −1, −2, … in the order that equation 6 settles on as σ² goes to 0.
 
     Q/σ² outgrows all else, so Q decides, and what stays finite breaks its ties. That is L, plus
-    dQ/dμ under SI, where μ − 1 shrinks at the same pace as σ².
+    dQ/dμ under SI, where μ − 1 shrinks at the same pace as σ². The shortest link's `length`
+    bounds the rounding error of Q.
     """
-    rounding_error = TIE**2 * (delay_of(report).mean + report.times.max()) ** 2
+    rounding_error = TIE**2 * (delay_of(report).mean + report.times.max() / length) ** 2
     misfit = np.where(misfits[0] > rounding_error, misfits[0], 0)
     rest = log_determinants
     if len(misfits) > 1:

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import blocks, search
+from spreadlab.tasks.graph.ordering import close_together
+from spreadlab.tasks.graph.search import blocks
 from spreadlab.tasks.localization.locators.batches import score_largest_component
 from spreadlab.tasks.localization.locators.likelihood import Likelihood
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
@@ -14,7 +15,7 @@ from spreadlab.tasks.localization.observations import Observations
 
 
 def lptva(network_map: NetworkMap, reports: Sequence[Observations]) -> np.ndarray:
-    """−(t′ − μₛ)ᵀ Λ⁻¹ (t′ − μₛ) − ln |Λ| (equation 6), on each suspect's breadth-first tree.
+    """−(t′ − μₛ)ᵀ Λ⁻¹ (t′ − μₛ) − ln |Λ| (equation 6), on each suspect's tree of shortest paths.
 
     >>> path = Network.from_edges(4, np.array([0, 1, 2]), np.array([1, 2, 3]))
     >>> report = Observations.of(np.array([0, 3]), np.array([2, 4]), beta=0.5)
@@ -26,6 +27,7 @@ def lptva(network_map: NetworkMap, reports: Sequence[Observations]) -> np.ndarra
 
 def _score_all(network: Network, reports: list[Observations]) -> list[np.ndarray]:
     likelihood, suspects = Likelihood(network, reports), network.largest_component
+    in_turn = suspects if network.is_plain else close_together(network, suspects)
     for block in blocks(len(suspects), "LPTVA"):
-        likelihood.evaluate(suspects[block], search(network, suspects[block]))
+        likelihood.evaluate(in_turn[block])
     return [likelihood.scores(report, suspects) for report in range(len(reports))]

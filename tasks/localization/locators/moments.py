@@ -9,6 +9,9 @@ from spreadlab.tasks.localization.locators.batches import all_observers
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.observations import Observations
 
+# Sums of lengths that are equal on paper differ by up to this share, and must not correlate.
+_ROUNDING = 1e-14
+
 
 class Moments(NamedTuple):
     """K² times each (co)variance over K observers, which keeps whole numbers exact."""
@@ -28,7 +31,7 @@ def moments(network_map: NetworkMap, reports: list[Observations]) -> list[Moment
     rows = [np.searchsorted(observers, report.observers) for report in reports]
     times = [report.times - report.times[0] for report in reports]
     sums = np.zeros((len(reports), 3, network.n_nodes))
-    origins = np.empty((len(reports), network.n_nodes), np.int32)
+    origins = np.empty((len(reports), network.n_nodes), np.int32 if network.is_plain else float)
     for block, distances in network_map.distance_blocks(observers):
         for i, own_rows in enumerate(rows):
             start, stop = np.searchsorted(own_rows, [block.start, block.stop])
@@ -63,7 +66,9 @@ def _add_up(
     for i in range(len(rows)):
         row, time = np.uint64(rows[i]), times[i]
         for node in range(len(origin)):
-            distance = float(np.int32(distances[row, node] - origin[node]))
+            distance = float(origin.dtype.type(distances[row, node] - origin[node]))
+            if isinstance(origin[node], float) and abs(distance) < _ROUNDING * origin[node]:
+                distance = 0.0
             sums[node] += distance
             squares[node] += distance * distance
             products[node] += distance * time

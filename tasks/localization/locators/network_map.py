@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spreadlab.tasks.graph import search
+from spreadlab.tasks.graph import paths, search
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.localization.observations import Observations
 
@@ -19,6 +19,7 @@ class NetworkMap:
     def __init__(self, network: Network) -> None:
         self.network = network
         self._distances: dict[bytes, np.ndarray] = {}
+        self._reach: dict[bytes, np.ndarray] = {}
 
     @cached_property
     def in_largest_component(self) -> np.ndarray:
@@ -27,27 +28,68 @@ class NetworkMap:
         return inside
 
     def cropped(self, report: Observations) -> Observations:
-        """The report without those who heard outside the largest component."""
-        if len(self.network.largest_component) == self.network.n_nodes:
-            return report
-        kept = self.in_largest_component[report.observers]
-        return replace(report, observers=report.observers[kept], times=report.times[kept])
+        """The report without those who heard outside the largest component.
 
-    def distance_blocks(self, sources: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Slices of `sources`, each with its rows of `search.distances`, which are read-only.
-
-        A small table comes whole, and is kept for the next method that asks for these sources.
+        On a directed map it also loses those out of reach of the node that reaches the most of
+        them; of equals, the lowest.
         """
-        if len(sources) * self.network.n_nodes > _MOST_DISTANCES_KEPT:
-            parts = search.distance_blocks(self.network, sources)
+        if len(self.network.largest_component) < self.network.n_nodes:
+            report = _among(report, self.in_largest_component)
+        if self.network.directed:
+            counts = self._observers_reached(report)
+            if counts.max() < len(report.observers):
+                downstream = search.totals(self.network, counts.argmax(keepdims=True), "forward")
+                report = _among(report, downstream.reached > 0)
+        return report
+
+    def suspects(self, cropped: Observations) -> np.ndarray:
+        """Whether each node has a path to all who heard."""
+        if not self.network.directed:
+            return self.in_largest_component
+        return self._observers_reached(cropped) == len(cropped.observers)
+
+    def _observers_reached(self, report: Observations) -> np.ndarray:
+        key = report.observers.tobytes()
+        if key not in self._reach:
+            self._reach[key] = search.totals(self.network, report.observers, "backward").reached
+        return self._reach[key]
+
+    def distance_blocks(self, observers: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Slices of `observers`, each with read-only rows of every node's distance to them.
+
+        It goes by direction and length, and is `UNREACHED` where there is no path. A small table
+        comes whole, and is kept for the next method that asks for these observers.
+        """
+        if len(observers) * self.network.n_nodes > _MOST_DISTANCES_KEPT:
+            parts = self._distance_blocks(observers)
         else:
-            parts = iter([(slice(0, len(sources)), self._kept_distances(sources))])
+            parts = iter([(slice(0, len(observers)), self._kept_distances(observers))])
         for block, distances in parts:
             distances.flags.writeable = False
             yield block, distances
 
-    def _kept_distances(self, sources: np.ndarray) -> np.ndarray:
-        key = sources.astype(np.int32).tobytes()
+    def _distance_blocks(self, observers: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        if self.network.is_plain:
+            return search.distance_blocks(self.network, observers)
+        parts = paths.distance_blocks(self.network.incoming, observers)
+        return ((block, _marked_unreached(distances)) for block, distances in parts)
+
+    def _kept_distances(self, observers: np.ndarray) -> np.ndarray:
+        key, network = observers.astype(np.int32).tobytes(), self.network
         if key not in self._distances:
-            self._distances[key] = search.distances(self.network, sources)
+            self._distances[key] = (
+                search.distances(network, observers)
+                if network.is_plain
+                else _marked_unreached(paths.distances(network.incoming, observers))
+            )
         return self._distances[key]
+
+
+def _among(report: Observations, is_kept: np.ndarray) -> Observations:
+    kept = is_kept[report.observers]
+    return replace(report, observers=report.observers[kept], times=report.times[kept])
+
+
+def _marked_unreached(distances: np.ndarray) -> np.ndarray:
+    distances[distances == np.inf] = search.UNREACHED
+    return distances

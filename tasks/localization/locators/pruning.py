@@ -4,6 +4,8 @@ Times on a tree are a Brownian motion with drift. Going from the leaves to the s
 keeps an estimate of when it was infected, and that estimate's variance in units of σ². Whenever
 two estimates meet, the gap between them is an independent normal variable. So the misfit
 Q = σ² (t′ − μₛ)ᵀ Λ⁻¹ (t′ − μₛ) is a sum over those meetings, and so is L = ln |Λ / σ²|.
+
+A link of length l takes l times as long as one of length 1: its mean is μl and its variance σ²l².
 """
 
 import math
@@ -17,7 +19,8 @@ from spreadlab.tasks.localization.locators.trees import Trees
 # Up to this many reports go through a tree side by side, as the lanes of vector instructions.
 LANES = 16
 
-# L is kept as a product. A variance is below 2³², so 16 more factors cannot overflow it.
+# L is kept as a product. Without lengths a variance is from 1 to 2³², so 16 more factors cannot
+# overflow it.
 _LINKS_BETWEEN_RESCALINGS = 16
 _RESCALE_BITS = 500
 
@@ -34,16 +37,18 @@ def prune(trees: Trees, times: np.ndarray, mean_delays: np.ndarray) -> np.ndarra
     """
     terms = np.empty((len(trees.sizes), len(mean_delays), 2))
     estimates, totals = aligned(trees.n_rows, 2 * LANES), aligned(4 * LANES)
+    shapes = trees.links, trees.lengths, trees.sizes
     for first in range(0, len(mean_delays), LANES):
         lanes = slice(first, first + LANES)
         given = np.ascontiguousarray(times[:, lanes]), mean_delays[lanes]
-        terms[:, lanes] = _prune(trees.links, trees.sizes, *given, estimates, estimates, totals)
+        terms[:, lanes] = _prune(*shapes, *given, estimates, estimates, totals)
     return terms
 
 
 @kernel
 def _prune(
     links: np.ndarray,
+    lengths: np.ndarray | None,
     sizes: np.ndarray,
     times: np.ndarray,
     mean_delays: np.ndarray,
@@ -64,10 +69,11 @@ def _prune(
         parent = np.uint32(0)
         for i in range(sizes[suspect]):
             child, parent = links[suspect, i, 0], links[suspect, i, 1]
+            length = 1.0 if lengths is None else lengths[suspect, i]
             for lane in range(n_lanes):
-                _hand_up(children, child, parents, parent, totals, lane)
+                _hand_up(children, child, parents, parent, length, totals, lane)
                 _forget(children, child, lane)
-            if i % _LINKS_BETWEEN_RESCALINGS == 0:
+            if lengths is not None or i % _LINKS_BETWEEN_RESCALINGS == 0:
                 _rescale(totals, n_lanes)
         for lane in range(n_lanes):
             _forget(parents, parent, lane)  # The last parent is the suspect.
@@ -99,6 +105,7 @@ def _hand_up(
     child: np.uint32,
     parents: np.ndarray,
     parent: np.uint32,
+    length: float,
     totals: np.ndarray,
     lane: int,
 ) -> None:
@@ -106,8 +113,8 @@ def _hand_up(
 
     A node that knows nothing has infinite variance, and so no weight. That needs no branch.
     """
-    time = children[child, _TIME + lane] - totals[_MEAN_DELAY + lane]
-    variance = children[child, _VARIANCE + lane] + 1
+    time = children[child, _TIME + lane] - totals[_MEAN_DELAY + lane] * length
+    variance = children[child, _VARIANCE + lane] + length * length
     own_time, own_variance = parents[parent, _TIME + lane], parents[parent, _VARIANCE + lane]
     own_time = own_time if own_variance < np.inf else time
 
@@ -140,6 +147,9 @@ def _rescale(totals: np.ndarray, n_lanes: int) -> None:
         if totals[_PRODUCT + lane] > 2.0**_RESCALE_BITS:
             totals[_PRODUCT + lane] *= 2.0**-_RESCALE_BITS
             totals[_EXPONENT + lane] += _RESCALE_BITS
+        elif totals[_PRODUCT + lane] < 2.0**-_RESCALE_BITS:
+            totals[_PRODUCT + lane] *= 2.0**_RESCALE_BITS
+            totals[_EXPONENT + lane] -= _RESCALE_BITS
 
 
 @inlined

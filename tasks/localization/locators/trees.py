@@ -1,7 +1,8 @@
-"""Each suspect's breadth-first tree, cut down to the paths that lead to observers.
+"""Each suspect's tree of shortest paths, cut down to the paths that lead to observers.
 
-A node's parent is its lowest-numbered neighbour one step nearer to the suspect. The trees of 64
-suspects are traced together, one bit each, by running their search backwards.
+A node's parent is the lowest-numbered node that comes just before it on a shortest path from the
+suspect. The trees of 64 suspects are traced together, one bit each, by running their search
+backwards.
 """
 
 from typing import NamedTuple
@@ -9,7 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import Waves, lowest_bit, unsigned_lists, without_lowest_bit
+from spreadlab.tasks.graph.paths import shortest_paths
+from spreadlab.tasks.graph.search import (
+    Waves,
+    lowest_bit,
+    search,
+    unsigned_lists,
+    without_lowest_bit,
+)
 from spreadlab.tasks.jit.compiled import kernel
 
 _NO_ROW = np.iinfo(np.uint32).max
@@ -19,36 +27,58 @@ class Trees(NamedTuple):
     """`links[s, :sizes[s]]` are suspect s's (child, parent) pairs, the farthest from it first.
 
     Only nodes that are in some tree are numbered, from 0 to `n_rows` − 1, so that tables over them
-    stay small on a large network. The observers come first, in the order given.
+    stay small on a large network. The observers come first, in the order given. `lengths` are
+    those of the links, if weights are in use.
     """
 
     links: np.ndarray
     sizes: np.ndarray
     n_rows: int
+    lengths: np.ndarray | None
 
 
-def trace_trees(network: Network, waves: Waves, observers: np.ndarray) -> Trees:
-    """The trees of the sources of `waves`, which are distinct and each reach every observer."""
-    n, n_suspects = network.n_nodes, int(waves.starts[1])
+def trace_trees(
+    network: Network, suspects: np.ndarray, observers: np.ndarray, *, in_node_order: bool = False
+) -> Trees:
+    """The trees of at most `WORD` distinct suspects, to the observers that each of them reaches.
+
+    The order of a tree's links depends on the other suspects, unless `in_node_order`.
+    """
+    n, n_suspects, incoming = network.n_nodes, len(suspects), network.incoming
+    if network.is_plain:
+        waves, arriving = search(network, suspects), None
+    else:
+        waves, arriving = shortest_paths(network, suspects)
+    if in_node_order:
+        waves = _in_node_order(waves)
     everyone = np.uint64(2**n_suspects - 1)
     wanted, nearer = np.zeros(n, np.uint64), np.full(n, everyone)
     wanted[observers] = everyone
     room = min(n, len(observers) * len(waves.starts))
-    links = np.empty((n_suspects * room, 2), np.uint32)
-    words = np.empty(n_suspects * room, np.uint64)
-    count = _trace(*unsigned_lists(network), *waves, wanted, nearer, links, words)
+    links = np.empty((n_suspects * room + 1, 2), np.uint32)
+    words = np.empty(n_suspects * room + 1, np.uint64)
+    count = _trace(*unsigned_lists(incoming), arriving, *waves, wanted, nearer, links, words)
 
     rows = np.full(n, _NO_ROW, np.uint32)
     rows[observers] = np.arange(len(observers))
     own_links, sizes = np.empty((n_suspects, room), np.uint64), np.zeros(n_suspects, np.uint64)
-    n_rows = _deal(links[:count], words[:count], rows, len(observers), own_links, sizes)
-    return Trees(own_links.view(np.uint32).reshape(n_suspects, room, 2), sizes, n_rows)
+    lengths = None if incoming.lengths is None else np.empty((n_suspects, room))
+    traced = links[:count], words[:count], incoming.indices.view(np.uint32), incoming.lengths
+    n_rows = _deal(*traced, rows, len(observers), own_links, lengths, sizes)
+    return Trees(own_links.view(np.uint32).reshape(n_suspects, room, 2), sizes, n_rows, lengths)
+
+
+def _in_node_order(waves: Waves) -> Waves:
+    distances = np.repeat(np.arange(len(waves.starts) - 1), np.diff(waves.starts))
+    order = np.argsort(distances << 32 | waves.nodes, kind="stable")
+    return Waves(waves.nodes[order], waves.words[order], waves.starts)
 
 
 @kernel
 def _trace(
     indptr: np.ndarray,
     indices: np.ndarray,
+    arriving: np.ndarray | None,
     nodes: np.ndarray,
     node_words: np.ndarray,
     starts: np.ndarray,
@@ -57,10 +87,11 @@ def _trace(
     links: np.ndarray,
     words: np.ndarray,
 ) -> int:
-    """Lists links, each with a word of the suspects whose trees hold it; returns how many.
+    """Lists (child, arc) pairs, each with the suspects whose trees hold it; returns how many.
 
     `wanted` holds the suspects whose trees a node is known to be in, and `nearer` those that are
-    nearer to it than the wave in hand.
+    nearer to it than the wave in hand. On a plain network, any link from there ends a shortest
+    path; on another, `arriving` says which do.
     """
     count = np.uint64(0)
     for distance in range(len(starts) - 2, 0, -1):
@@ -72,10 +103,10 @@ def _trace(
             orphaned, arc = node_words[i] & wanted[child], indptr[child]
             while orphaned:
                 parent = indices[arc]
-                adopted = orphaned & nearer[parent]
+                adopted = orphaned & (nearer[parent] if arriving is None else arriving[arc])
                 wanted[parent] |= adopted
                 # Written either way and kept only if adopted: a branch here is a coin toss.
-                links[count, 0], links[count, 1], words[count] = child, parent, adopted
+                links[count, 0], links[count, 1], words[count] = child, arc, adopted
                 count += np.uint64(adopted != 0)
                 orphaned ^= adopted
                 arc += np.uint64(1)
@@ -86,14 +117,18 @@ def _trace(
 def _deal(
     links: np.ndarray,
     words: np.ndarray,
+    parents: np.ndarray,
+    lengths: np.ndarray | None,
     rows: np.ndarray,
     n_rows: int,
     own_links: np.ndarray,
+    own_lengths: np.ndarray | None,
     sizes: np.ndarray,
 ) -> int:
     """Hands each link to its suspects, as two row numbers in a word; returns the rows used."""
     for i in range(len(words)):
-        child, parent = links[i, 0], links[i, 1]
+        child, arc = links[i, 0], links[i, 1]
+        parent = parents[arc]
         is_new = rows[parent] == _NO_ROW
         rows[parent] = n_rows if is_new else rows[parent]
         n_rows += is_new
@@ -101,6 +136,8 @@ def _deal(
         while word:
             suspect = lowest_bit(word)
             own_links[suspect, sizes[suspect]] = link
+            if lengths is not None and own_lengths is not None:
+                own_lengths[suspect, sizes[suspect]] = lengths[arc]
             sizes[suspect] += np.uint64(1)
             word = without_lowest_bit(word)
     return n_rows
