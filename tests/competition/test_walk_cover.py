@@ -6,7 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spreadlab.tasks.graph.convert import to_network
-from spreadlab.tasks.influence.competition.walk_cover import PERSISTENCE, walk_cover
+from spreadlab.tasks.influence.competition.catching import catching_walks
+from spreadlab.tasks.influence.competition.walk_cover import drafts, rehearse, walk_cover
+
+PERSISTENCE = 0.8
+
+
+def draft(network, k):
+    return catching_walks(network, k, PERSISTENCE, np.maximum(network.degrees, 1) ** 0.75)
 
 
 def plain_gains(graph, picked, weight=None):
@@ -33,7 +40,7 @@ def assert_greedy(graph, picks, weight=None):
 
 @given(graphs(min_nodes=8))
 def test_each_pick_has_the_best_gain(graph):
-    assert_greedy(graph, walk_cover(to_network(graph), 8))
+    assert_greedy(graph, draft(to_network(graph), 8))
 
 
 @given(st.integers(0, 2**16))
@@ -41,12 +48,12 @@ def test_picks_follow_direction_and_strength(seed):
     graph = nx.gnp_random_graph(25, 0.15, seed=seed, directed=True)
     rng = np.random.default_rng(seed)
     nx.set_edge_attributes(graph, {arc: rng.lognormal() for arc in graph.edges}, "weight")
-    assert_greedy(graph, walk_cover(to_network(graph).read_as(weights="strength"), 8), "weight")
+    assert_greedy(graph, draft(to_network(graph).read_as(weights="strength"), 8), "weight")
 
 
 def test_picks_made_between_passes_gain_nearly_as_much():
     graph = nx.powerlaw_cluster_graph(300, 3, 0.5, seed=0)
-    picks = walk_cover(to_network(graph), 60)
+    picks = draft(to_network(graph), 60)
     gains = [plain_gains(graph, picks[:turn]) for turn in range(60)]
     ours = sum(each[node] for each, node in zip(gains[8:], picks[8:], strict=True))
     assert ours == pytest.approx(sum(each.max() for each in gains[8:]), rel=0.01)
@@ -55,6 +62,27 @@ def test_picks_made_between_passes_gain_nearly_as_much():
 @given(graphs(), st.integers(0, 30))
 def test_a_larger_k_adds_to_the_picks_until_all_nodes_are_in(graph, k):
     network = to_network(graph)
-    every = walk_cover(network, len(graph))
+    every = draft(network, len(graph))
     assert sorted(every) == list(range(len(graph)))
-    assert walk_cover(network, min(k, len(graph))).tolist() == every[:k].tolist()
+    assert draft(network, min(k, len(graph))).tolist() == every[:k].tolist()
+
+
+def test_a_rehearsal_is_even_between_equals_and_routs_the_worst_nodes():
+    network = to_network(nx.star_graph(40))
+    hub_first, leaves = rehearse(network, [np.array([0, 1]), np.array([1, 2])])
+    assert hub_first == pytest.approx([50, 50])
+    assert (leaves < 10).all()
+
+
+def test_the_picker_takes_the_draft_with_the_best_worse_result():
+    network = to_network(nx.powerlaw_cluster_graph(200, 2, 0.5, seed=0))
+    candidates = drafts(network, 20)
+    worse = rehearse(network, candidates).min(axis=1)
+    assert worse.max() > worse.min()
+    assert rehearse(network, [walk_cover(network, 20)]).min() == worse.max()
+
+
+@pytest.mark.parametrize(("n", "k"), [(1, 1), (2, 1), (2, 2), (5, 5)])
+def test_the_smallest_networks(n, k):
+    for graph in (nx.empty_graph(n), nx.path_graph(n)):
+        assert len(set(walk_cover(to_network(graph), k))) == k

@@ -1,135 +1,62 @@
-"""Spreaders picked for the competition: those that the agents' chains of polls soonest lead to.
+"""The picker made for the competition.
 
-An agent has its opinion from one whom it polled, who had it from another, and so on: a random walk,
-which ends at a spreader or peters out. Each pick is the node that catches most of the walks which
-the earlier picks let through. That gain is visits · (1 − caught) · (1 − echo). *Visits* counts the
-free walks' arrivals at the node, *caught* is the chance that a walk from there meets an earlier
-pick anyway, and *echo* is the chance that it comes straight back and is counted again.
+How far opinions travel, and how much more the well connected count, differs from one network to the
+next. So it drafts a set under each of several guesses, and rehearses them all in real matches.
 """
 
-from __future__ import annotations
-
-import heapq
-from typing import TYPE_CHECKING
+from itertools import product
 
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.influence.competition.tolerance import shares_of
-from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.influence.competition.assign import alternate
+from spreadlab.tasks.influence.competition.catching import catching_walks
+from spreadlab.tasks.influence.competition.protocols import Protocol
+from spreadlab.tasks.influence.competition.tolerance import coverage, play
+from spreadlab.tasks.influence.rankings.walks import pagerank
 from spreadlab.tasks.progress import steps
+from spreadlab.tasks.streams import stream
+from spreadlab.tasks.ties import order
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-# The chance that a walk takes another step.
-PERSISTENCE = 0.8
-
-# The walks are brought up to date over the whole graph whenever the picks have grown by this share.
-# Meanwhile a candidate is updated from its neighbours alone.
-_GROWTH = 1 / 8
-_FIRST_PASSES, _LATER_PASSES = 20, 4
-
-# A sparse matrix as (indptr, indices, values).
-Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
-# For each node: the walks that start there, visits, caught, and whether it is free (1) or picked.
-Walks = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+_PERSISTENCES = 0.6, 0.8, 0.9
+_REHEARSALS = 6
 
 
 def walk_cover(network: Network, k: int, rng: np.random.Generator | None = None) -> np.ndarray:
-    """The numbers of k nodes, in the order picked. A larger k only adds to them.
+    """The draft whose worse result, against degree and against PageRank, is the best.
 
-    It follows direction and strengths as the polls of a match do, and draws nothing.
+    k counts the spreaders of both sides. The rehearsals' luck is fixed, so `rng` is not used.
 
     >>> stars = Network.from_edges(7, np.array([0, 0, 0, 4, 4]), np.array([1, 2, 3, 5, 6]))
     >>> walk_cover(stars, 2).tolist()
     [0, 4]
     """
-    step = _step_chances(network)
-    matrices = _rows(step), _rows(step.T.tocsr()), _rows(step.multiply(step.T).tocsr())
-    starts = starting_walks(network)
-    walks = starts, starts.copy(), np.zeros(network.n_nodes), np.ones(network.n_nodes)
-    picks = np.empty(k, np.int64)
-    for start, end in steps(_rounds(k), "spreaders"):
-        for _ in range(_LATER_PASSES if start else _FIRST_PASSES):
-            _update_all(matrices, walks)
-        _pick(matrices, walks, picks[start:end])
-    return picks
+    candidates = drafts(network, k)
+    return candidates[rehearse(network, candidates).min(axis=1).argmax()]
 
 
-def starting_walks(network: Network) -> np.ndarray:
-    """degree^¾ for each node: a majority feeds on itself, so the much polled count for more."""
+def drafts(network: Network, k: int) -> list[np.ndarray]:
+    """For each persistence, with a node's walks numbering its degree to the power ¼, ½, ¾ or 1."""
     # Square roots, unlike powers, round alike on every CPU.
-    root = np.sqrt(np.maximum(network.degrees, 1.0))
-    return root * np.sqrt(root)
+    degrees = np.maximum(network.degrees, 1.0)
+    root = np.sqrt(degrees)
+    starts = np.sqrt(root), root, root * np.sqrt(root), degrees
+    guesses = list(product(_PERSISTENCES, starts))
+    return [catching_walks(network, k, *guess) for guess in steps(guesses, "drafts")]
 
 
-def _step_chances(network: Network) -> csr_array:
-    """Row i holds the chance that a walk at i goes on to each of those whom i polls."""
-    polled = network.incoming
-    shares = shares_of(polled)
-    return PERSISTENCE * polled.to_scipy(
-        1 / polled.degrees[polled.owners] if shares is None else shares
-    )
-
-
-def _rows(matrix: csr_array) -> Rows:
-    return matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data
-
-
-def _rounds(k: int) -> list[tuple[int, int]]:
-    rounds, start = [], 0
-    while start < k:
-        end = min(start + 1 + int(start * _GROWTH), k)
-        rounds.append((start, end))
-        start = end
-    return rounds
-
-
-@inlined
-def _row_times(rows: Rows, node: int, vector: np.ndarray) -> float:
-    indptr, indices, values = rows
-    total = 0.0
-    for entry in range(indptr[node], indptr[node + 1]):
-        total += values[entry] * vector[indices[entry]]
-    return total
-
-
-@inlined
-def _walks_at(matrices: tuple[Rows, Rows, Rows], walks: Walks, node: int) -> tuple[float, float]:
-    """A free node's visits and caught, from those of its neighbours."""
-    starts, visits, caught, _ = walks
-    arriving = _row_times(matrices[1], node, visits)
-    return starts[node] + arriving, _row_times(matrices[0], node, caught)
-
-
-@kernel
-def _gain(matrices: tuple[Rows, Rows, Rows], walks: Walks, node: int) -> float:
-    visits, caught = _walks_at(matrices, walks, node)
-    return visits * (1 - caught) * (1 - _row_times(matrices[2], node, walks[3]))
-
-
-@kernel
-def _update_all(matrices: tuple[Rows, Rows, Rows], walks: Walks) -> None:
-    """One Gauss–Seidel pass."""
-    _, visits, caught, free = walks
-    for node in range(len(free)):
-        if free[node]:
-            visits[node], caught[node] = _walks_at(matrices, walks, node)
-
-
-@kernel
-def _pick(matrices: tuple[Rows, Rows, Rows], walks: Walks, picks: np.ndarray) -> None:
-    """Fills `picks` greedily. A gain is worked out again only when it reaches the top."""
-    _, visits, caught, free = walks
-    heap = [(-_gain(matrices, walks, each), each) for each in range(len(free)) if free[each]]
-    heapq.heapify(heap)
-    for turn in range(len(picks)):
-        best = heapq.heappop(heap)
-        while True:
-            node = best[1]
-            fresh = -_gain(matrices, walks, node), node
-            if fresh == best:
-                break
-            best = heapq.heappushpop(heap, fresh)
-        picks[turn], visits[node], caught[node], free[node] = node, 0, 1, 0
+def rehearse(network: Network, candidates: list[np.ndarray]) -> np.ndarray:
+    """(candidates, 2): the mean coverage against degree and PageRank, over both priorities."""
+    n = network.n_nodes
+    protocol = Protocol(p=len(candidates[0]) / n)
+    ours = [np.concatenate([picks, np.setdiff1d(np.arange(n), picks)]) for picks in candidates]
+    partners = network.outgoing.degrees, pagerank(network)
+    won = np.zeros((len(ours), len(partners)))
+    for rehearsal in steps(range(_REHEARSALS), "rehearsals"):
+        rng = stream("rehearsal", rehearsal)
+        tie_order = rng.permutation(n)
+        pairs = product(ours, [order(scores, tie_order) for scores in partners])
+        sides = [alternate(*turns, protocol) for pair in pairs for turns in (pair, pair[::-1])]
+        first_sides = coverage(play(network, sides, protocol, rng)).reshape(*won.shape, 2)
+        won += (first_sides[..., 0] + 100 - first_sides[..., 1]) / 2
+    return won / _REHEARSALS
