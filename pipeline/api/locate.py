@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from spreadlab.inputs.evidence import (
     what_is_left_out,
     what_was_read,
 )
+from spreadlab.inputs.explanation import explanation_of
 from spreadlab.inputs.networks import as_network
 from spreadlab.inputs.user_functions.calling import own_method
 from spreadlab.io.files import read_nodes
@@ -26,11 +27,16 @@ from spreadlab.io.files.lookup import find_nodes, strangers_listed
 from spreadlab.io.files.table import Columns
 from spreadlab.io.files.times import Clock
 from spreadlab.io.notes import note
-from spreadlab.tasks.errors import InputError
-from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.tasks.graph.network import STRENGTH_IF_GIVEN, Network
+from spreadlab.tasks.graph.omissions import check_weights_can_go
 from spreadlab.tasks.localization.localize import LOCATORS, NEEDS, Needs
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.locators.robust import credible_set
+from spreadlab.tasks.localization.locators.robust.accounts import AccountName
+from spreadlab.tasks.localization.locators.robust.order import normalized
+from spreadlab.tasks.localization.locators.robust.readings import LinkReading, open_readings
+from spreadlab.tasks.localization.locators.robust.weighing import weigh
 from spreadlab.tasks.localization.observations import Observations
 from spreadlab.tasks.localization.score import ranks
 from spreadlab.tasks.progress import watched
@@ -43,6 +49,10 @@ def locate(
     method: Any = "robust",
     beta: float | None = None,
     *,
+    account: AccountName | None = None,
+    directed: bool | None = None,
+    reverse: bool = False,
+    weights: str | None = None,
     delay_mean: float | str | timedelta | None = None,
     delay_spread: float | str | timedelta | None = None,
     as_of: float | str | date | timedelta | None = None,
@@ -59,15 +69,27 @@ def locate(
 ) -> pd.DataFrame:
     """Rank the nodes as the source of a spread, from the times at which some of them heard.
 
+    The default method works out how it spread, which way the links lead and what their weights
+    mean, and says so in a note. `account`, `directed`, `reverse` and `weights` fix those choices.
+
     Args:
         network: a catalogue name, a path, a networkx graph, a sparse matrix or a `Network`.
         observations: times by node, as a dict, Series, DataFrame or CSV file. Times are numbers
-            or dates; a missing one means not reached yet.
-        method: robust, lptva, gmla, pearson or trbs; `{"name": "gmla", "K_f": 20}`; or a callable.
+            or dates; a missing one means not reached yet, or unknown. Or a snapshot of who is
+            infected now.
+        method: a built-in's name, such as robust, pearson or effective_distance; one with
+            settings, as in `{"name": "gmla", "K_f": 20}`; or a callable.
         beta: the chance that the spread crosses a link in one step, if times count steps.
+        account: for robust: "hops" from link to link, "travel" between populations, or a
+            "cascade" whose list is everyone reached.
+        directed: whether a link leads only from its first end to its second.
+        reverse: the spread ran from each link's second end to its first, as from the followed to
+            a follower.
+        weights: "strength" (more is closer), "length" (more is farther) or "ignore".
         delay_mean, delay_spread: in place of `beta`, the mean and standard deviation of the time
             that a link takes. With dates they have a unit, as in "6h".
-        as_of: when the observers with no time had still not heard; by default the latest time.
+        as_of: when the observers with no time had still not heard; by default the observations'
+            `attrs["as_of"]`, or else the latest time.
         timezone: of the dates that state none, such as "Europe/Warsaw".
         day_first: whether 01/02/2024 is in February.
         confidence: the probability that the nodes marked `in_set` must reach together.
@@ -77,21 +99,30 @@ def locate(
         observation_columns: the columns of the node and the time, where that is in doubt.
         plot: a PNG, SVG or PDF file in which to draw the network around the top suspects.
         seed: draws the network if it is a model, and seeds the `rng` of your own method.
-        quiet: leave out the notes on standard error about the observations.
+        quiet: leave out the notes on standard error about the observations and the account.
 
     Returns:
         A row for each suspect, by label and best first. `rank` counts the nodes whose `score` is
         at least as high; an unscored node has −∞ and N + 1. `robust` adds `probability`, and
-        `in_set` for the smallest set that holds the source with the given confidence.
+        `in_set` for the smallest set that holds the source with the given confidence. Its
+        `attrs` hold the `account`, `direction` and `weights` that it took, the `explanation` in
+        words, whether the reports are `explained`, the observers `discounted`, and all `accounts`.
+
+    Raises:
+        InputError: if an input cannot be read, or is too little for the method.
 
     >>> import networkx as nx
     >>> locate(nx.path_graph("abcde"), {"a": 11, "d": 12, "e": 13}, "lptva", 0.9).index[0]
     'b'
     """
-    choice = choose("method", method, LOCATORS)
+    choice = _method(method, account)
+    needs = _needs(choice)
     if not 0 < confidence < 1:
         raise InputError(f"confidence is {confidence}, but must lie between 0 and 1, as 0.9 does")
-    graph, clock = as_network(network, seed=seed), Clock(timezone, day_first)
+    graph = network_for(method, network, seed=seed, directed=directed, weights=weights)
+    if reverse:
+        graph = _one_way(graph)
+    clock = Clock(timezone, day_first)
     allowed = np.arange(graph.n_nodes) if suspects is None else _suspects(graph, suspects)
     arrivals = read_arrivals(
         observations,
@@ -101,6 +132,8 @@ def locate(
         skip_unknown=skip_unknown,
         keep_earliest=keep_earliest,
     )
+    if as_of is None and isinstance(observations, pd.Series | pd.DataFrame):
+        as_of = observations.attrs.get("as_of")
     report = Observations.of(
         arrivals.nodes,
         arrivals.times.values,
@@ -108,8 +141,8 @@ def locate(
         delay=delay_of(arrivals.times, beta, delay_mean, delay_spread),
         as_of=horizon(arrivals.times, as_of, clock),
     )
-    network_map = NetworkMap(graph)
-    needs = NEEDS[choice.builtin] if choice.builtin else Needs(largest_component=False)
+    reading = LinkReading(graph, against=reverse)
+    network_map = NetworkMap(graph if needs.weighs else reading.as_followed())
     check_enough(network_map, report, choice.label, needs)
     if not quiet:
         if isinstance(observations, str | os.PathLike):
@@ -117,28 +150,66 @@ def locate(
         for line in what_is_left_out(network_map, report, arrivals, choice.label, needs):
             note(line)
 
-    scores = np.full(graph.n_nodes, -np.inf)
-    scores[allowed] = _scores(choice, network_map, report, seed)[allowed]
-    if not (scores > -np.inf).any():
+    weighing = None
+    with watched():
+        if needs.weighs:
+            settings = {key: value for key, value in choice.identity.items() if key != "name"}
+            weighing = weigh(open_readings(graph, against=reverse), report, **settings)
+            scores, reading = weighing.log_probabilities, weighing.accounts[0].reading
+        else:
+            scores = _scores(choice, network_map, report, seed)
+    ranking, best_first = _ranking(
+        graph, scores, allowed, confidence if needs.probabilities else None
+    )
+    if not (ranking["score"] > -np.inf).any():
         whom = "no node" if suspects is None else "none of the suspects"
         raise InputError(
             f"{choice.label} could score {whom}: it never reaches them from the observers, or "
             "their distances to the observers are all alike. Try another method, or more observers"
         )
-    rank = ranks(scores)
-    columns = {"score": scores, "rank": rank}
-    if choice.builtin == "robust":
-        columns |= _probabilities(scores, confidence)
-    best_first = allowed[np.argsort(rank[allowed], kind="stable")]
-    ranking = pd.DataFrame(
-        {name: values[best_first] for name, values in columns.items()},
-        index=pd.Index(graph.labels[best_first], name="node", tupleize_cols=False),
-    )
+    if weighing:
+        ranking.attrs = explanation_of(weighing)
+        if not quiet:
+            note(ranking.attrs["explanation"])
     if plot is not None:
         from spreadlab.drawing.suspects import plot_suspects
 
         plot_suspects(plot, graph, report, ranking, best_first, arrivals.times.kind, choice.label)
     return ranking
+
+
+def network_for(method: Any, network: Any, *, weights: str | None, **reading: Any) -> Network:
+    """The network, with as much of its direction and weights in use as the method takes unasked."""
+    name = method.get("name") if isinstance(method, Mapping) else method
+    needs = NEEDS.get(name) if isinstance(name, str) else None
+    if needs and needs.weighs:
+        return as_network(network, weights=weights, **reading)
+    unasked = STRENGTH_IF_GIVEN if needs and needs.flows else None
+    graph = as_network(network, weights=weights or unasked, **reading)
+    if needs:
+        check_weights_can_go(graph)
+    return graph
+
+
+def _method(method: Any, account: str | None) -> Choice:
+    choice = choose("method", method, LOCATORS)
+    if account is None:
+        return choice
+    if not _needs(choice).weighs:
+        raise InputError(f"{choice.label} weighs no accounts: leave out account, or use robust")
+    if account not in get_args(AccountName):
+        raise unknown_name("account", account, get_args(AccountName))
+    return choose("method", choice.identity | {"account": account}, LOCATORS)
+
+
+def _needs(choice: Choice) -> Needs:
+    return NEEDS[choice.builtin] if choice.builtin else Needs(largest_component=False)
+
+
+def _one_way(network: Network) -> Network:
+    if network.asked.directed is False or not network.arcs.directed:
+        raise InputError("reverse follows links against their direction, but none is in use")
+    return network.read_as(directed=True)
 
 
 def _suspects(network: Network, suspects: Iterable[Any] | str | os.PathLike[str]) -> np.ndarray:
@@ -155,16 +226,24 @@ def _suspects(network: Network, suspects: Iterable[Any] | str | os.PathLike[str]
 
 
 def _scores(choice: Choice, network_map: NetworkMap, report: Observations, seed: int) -> np.ndarray:
-    with watched():
-        if choice.builtin:
-            return choice.function(network_map, [report])[0]
-        return own_method(choice.function)(network_map, [report], stream("own method", seed))[0]
+    if choice.builtin:
+        return choice.function(network_map, [report])[0]
+    return own_method(choice.function)(network_map, [report], stream("own method", seed))[0]
 
 
-def _probabilities(log_probabilities: np.ndarray, confidence: float) -> dict[str, np.ndarray]:
-    """Given that the source is one of the suspects."""
-    relative = log_probabilities - log_probabilities.max()
-    among_suspects = relative - np.log(np.exp(relative).sum())
-    in_set = np.zeros(len(relative), bool)
-    in_set[credible_set(among_suspects, confidence)] = True
-    return {"probability": np.exp(among_suspects), "in_set": in_set}
+def _ranking(
+    network: Network, of_all: np.ndarray, allowed: np.ndarray, confidence: float | None
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The table, and its index as node numbers. A `confidence` is for log-probabilities."""
+    scores = np.full(network.n_nodes, -np.inf)
+    scores[allowed] = of_all[allowed]
+    columns = {"score": scores, "rank": ranks(scores)}
+    if confidence and (scores > -np.inf).any():
+        among_suspects = normalized(scores)
+        in_set = np.zeros(len(scores), bool)
+        in_set[credible_set(among_suspects, confidence)] = True
+        columns |= {"probability": np.exp(among_suspects), "in_set": in_set}
+    best_first = allowed[np.argsort(columns["rank"][allowed], kind="stable")]
+    index = pd.Index(network.labels[best_first], name="node", tupleize_cols=False)
+    table = {name: values[best_first] for name, values in columns.items()}
+    return pd.DataFrame(table, index), best_first

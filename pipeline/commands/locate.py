@@ -23,8 +23,16 @@ _FEWEST_ROWS, _MOST_ROWS = 10, 20
     default="robust",
     show_default=True,
     metavar="NAME",
-    help="robust, lptva, gmla, pearson, trbs, or your own as FILE.py:FUNCTION.",
+    help="robust, pearson, lptva, gmla, trbs, effective_distance, earliest, jordan, "
+    "rumor_centrality, netsleuth, or your own as FILE.py:FUNCTION.",
 )
+@click.option(
+    "--account",
+    type=click.Choice(["hops", "travel", "cascade"], case_sensitive=False),
+    help="For robust: it spread hop by hop, by travel between populations, or as a cascade whose "
+    "list is everyone reached. [default: whichever explains the reports]",
+)
+@click.option("--reverse", is_flag=True, help="It spread against the direction of the links.")
 @click.option("--beta", type=float, help="If times count steps: a link's chance in each step.")
 @click.option("--delay-mean", metavar="TIME", help="Or: the mean time that a link takes, as in 6h.")
 @click.option("--delay-spread", metavar="TIME", help="The standard deviation of that time.")
@@ -68,17 +76,20 @@ def command(
     """Rank the nodes as the source of a spread.
 
     NETWORK is a file, or a name such as email. OBSERVATIONS is a table of nodes and the times at
-    which they heard, as numbers or dates; an empty time means not reached yet.
+    which they heard, as numbers or dates; an empty time means not reached yet, or unknown. It may
+    also be a snapshot of who is infected now.
+
+    The default method works out what direction and weights mean, unless options say.
     """
-    from spreadlab.api.locate import locate
-    from spreadlab.inputs.networks import as_network
+    from spreadlab.api.locate import locate, network_for
     from spreadlab.io.notes import note
     from spreadlab.io.output import check_destination, chosen_format, write_ranking
 
     for destination in (out, settings["plot"]):
         check_destination(destination, inputs=[network, observations, settings["suspects"]])
-    graph = as_network(
-        network, seed=settings["seed"], columns=columns, format=format, labels=labels
+    reading = {name: settings[name] for name in ("seed", "directed", "weights")}
+    graph = network_for(
+        settings["method"], network, columns=columns, format=format, labels=labels, **reading
     )
     ranking = locate(graph, observations, **settings)
 

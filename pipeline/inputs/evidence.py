@@ -55,6 +55,8 @@ def horizon(times: Times, as_of: Any, clock: Clock) -> float | None:
     """`as_of` on the clock of the times."""
     if as_of is None or np.isnan(times.values).all():
         return None
+    if isinstance(as_of, float) and as_of == np.inf:
+        return as_of
     try:
         parsed = parse_times([as_of], clock)
     except BadCell as fault:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spreadlab.tasks.localization.locators.batches import FEWEST_OBSERVERS
+from spreadlab.tasks.localization.locators.effective_distance import effective_distance
 from spreadlab.tasks.localization.locators.gmla import gmla
 from spreadlab.tasks.localization.locators.lptva import lptva
 from spreadlab.tasks.localization.locators.pearson import pearson
@@ -27,6 +28,8 @@ class Needs(NamedTuple):
     uses_unreached: bool = False
     probabilities: bool = False  # whether its scores are their logarithms
     snapshots: bool = False  # whether it can do without times
+    flows: bool = False  # whether `locate` reads weights as strengths for it, unasked
+    weighs: bool = False  # whether it works out what direction and weights mean
 
 
 _BUILT_IN: dict[str, tuple[Callable[..., np.ndarray], Needs]] = {
@@ -34,9 +37,16 @@ _BUILT_IN: dict[str, tuple[Callable[..., np.ndarray], Needs]] = {
     "gmla": (gmla, Needs(delay=True)),
     "pearson": (pearson, Needs()),
     "trbs": (trbs, Needs(delay=True)),
+    "effective_distance": (effective_distance, Needs(largest_component=False, flows=True)),
     "robust": (
         robust,
-        Needs(fewest_observers=1, largest_component=False, uses_unreached=True, probabilities=True),
+        Needs(
+            fewest_observers=1,
+            largest_component=False,
+            uses_unreached=True,
+            probabilities=True,
+            weighs=True,
+        ),
     ),
 }
 LOCATORS = {name: method for name, (method, _) in _BUILT_IN.items()}

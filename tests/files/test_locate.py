@@ -172,7 +172,7 @@ def test_the_table_shows_the_set(run):
 
 
 def test_csv_and_json_hold_what_python_gives(run, tmp_path):
-    expected = sl.locate(GRID, TIMES).reset_index()
+    expected = sl.locate("grid.txt", TIMES).reset_index()
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(run("--format", "csv").stdout)), expected)
     assert run("--out", "top.json", "--top", "2").stdout == ""
     assert json.loads((tmp_path / "top.json").read_text()) == expected[:2].to_dict("records")

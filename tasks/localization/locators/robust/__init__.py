@@ -1,5 +1,6 @@
-"""A locator for maps that may be wrong in any way, which gives probabilities."""
+"""The default locator: it weighs several accounts of a spread, and gives probabilities."""
 
-from spreadlab.tasks.localization.locators.robust.posterior import credible_set, robust
+from spreadlab.tasks.localization.locators.robust.credible import credible_set
+from spreadlab.tasks.localization.locators.robust.weighing import robust
 
 __all__ = ["credible_set", "robust"]

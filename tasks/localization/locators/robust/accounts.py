@@ -1,0 +1,148 @@
+"""Which accounts of a spread are worth trying, and how likely each is beforehand."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from spreadlab.tasks.localization.locators.robust.cascade import cascade
+from spreadlab.tasks.localization.locators.robust.chance import chance
+from spreadlab.tasks.localization.locators.robust.hop_by_hop import Explanation, hop_by_hop
+from spreadlab.tasks.localization.locators.robust.lists import hangs_together, list_evidence
+from spreadlab.tasks.localization.locators.robust.order import Order, Verdict, log_mean
+from spreadlab.tasks.localization.locators.robust.readings import LinkReading, totals
+from spreadlab.tasks.localization.locators.robust.shortest_paths import (
+    evidence_by_distance,
+    shortest_paths,
+)
+from spreadlab.tasks.localization.locators.robust.travel import travel
+from spreadlab.tasks.localization.observations import Observations
+
+AccountName = Literal["hops", "travel", "cascade"]
+
+# Leads over chance in evidence: the least that counts as an explanation, and one beyond doubt.
+EXPLAINED, _CLEAR = 1.0, 8.0
+# The log-odds beforehand of a direction that the input does not declare.
+_UNDECLARED_DIRECTION = -2.0
+# Shortest paths under each reading are first tried from this many observers.
+_SCOUTS = 48
+# Beyond this many links, an undeclared direction is not tried once plain hops are clear.
+_LARGE = 200_000
+# Populations differ in traffic by orders of magnitude: the deviation of its logarithm is above 1.
+_EVEN_ODDS, _POPULATIONS = 0.6, 1.0
+# A list of more than this share of such places is no cascade.
+_FEW = 0.05
+
+
+class Account(NamedTuple):
+    """One account under one reading of the links. `log_prior` is against plain hops."""
+
+    name: AccountName
+    reading: LinkReading
+    verdict: Verdict
+    log_prior: float
+
+    @property
+    def log_odds(self) -> float:
+        return self.log_prior + self.verdict.evidence
+
+
+class Inquiry:
+    """One report, and what the accounts share of it. The first reading assumes the least."""
+
+    def __init__(self, readings: Sequence[LinkReading], report: Observations) -> None:
+        self.readings, self.report, self.order = readings, report, Order.of(report)
+        self.network = readings[0].network
+        self.flows = [each for each in readings if each.network.weighting == "strength"]
+        self.traffic = totals((self.flows or readings)[0].backward)
+        self.of_list = list_evidence(self.order.nodes, self.traffic)
+        self.by_chance = chance(self.traffic, self.order, bool(self.flows)).given(self.of_list)
+
+    def accounts(self, only: AccountName | None = None) -> list[Account]:
+        """Those worth trying, or `only` one under each reading; the likeliest first."""
+        tellers = {"hops": self._hops, "travel": self._travels, "cascade": self._cascades}
+        found = [each for name in ([only] if only else self._plausible) for each in tellers[name]()]
+        return self._looked_at_closely(sorted(found, key=lambda each: -each.log_odds))
+
+    @cached_property
+    def filtered(self) -> Explanation:
+        """Hop by hop on the skeleton."""
+        return hop_by_hop(self.network, self.report)
+
+    @cached_property
+    def _plausible(self) -> list[AccountName]:
+        if self.report.snapshot:
+            return ["hops", "travel"] if self._of_populations else ["hops"]
+        few = len(self.order.nodes) <= _FEW * self.network.n_nodes
+        names: list[AccountName] = ["hops"]
+        if (few or not self._of_populations) and hangs_together(self.network, self.order.nodes):
+            names.append("cascade")
+        # Whoever gives β has steps over links in mind.
+        doubt = self.report.beta is None and self.network.is_plain and self._filter_lead < _CLEAR
+        return [*names, "travel"] if self.flows or doubt else names
+
+    @property
+    def _filter_lead(self) -> float:
+        return self.filtered.evidence + self.of_list - self.by_chance.evidence
+
+    def _hops(self) -> Iterator[Account]:
+        others = [each for each in self.readings if not each.network.is_plain]
+        if self.network.is_plain or self.report.snapshot:
+            huge = self.network.n_edges > _LARGE and not self.flows
+            if self.report.snapshot or (huge and self._filter_lead > _CLEAR):
+                others = []
+            yield self._plain_hops(contested=bool(others) or len(self._plausible) > 1)
+        for reading in others:
+            yield self._account("hops", reading, shortest_paths(reading, self.order, _SCOUTS))
+
+    def _plain_hops(self, contested: bool) -> Account:
+        answer, evidence = self.filtered.log_probabilities, self.filtered.evidence + self.of_list
+        plain = self.readings[0]
+        if not self.network.is_plain:
+            plain = LinkReading(self.network.read_as(False, "ignore"))
+        # The filter follows only the first reports, and the other accounts are scored on all.
+        if contested or self._filter_lead < EXPLAINED:
+            evidence = max(evidence, evidence_by_distance(plain, self.order, answer))
+        return Account("hops", plain, Verdict(answer, evidence), 0)
+
+    def _travels(self) -> Iterator[Account]:
+        of_list, log_prior = self.of_list, 0.0
+        if self.flows:
+            # The list may hold only places that the outbreak got to.
+            gathered = cascade(self.flows[0], self.order.all_tied()).evidence
+            of_list = float(log_mean([of_list, gathered]))
+            log_prior = float(np.clip(6 * (self._unevenness - _EVEN_ODDS), -2, 5))
+        for reading in self.flows or self.readings:
+            verdict = travel(reading, self.order).given(of_list)
+            yield self._account("travel", reading, verdict, log_prior)
+
+    def _cascades(self) -> Iterator[Account]:
+        for reading in self.readings:
+            yield self._account("cascade", reading, cascade(reading, self.order))
+
+    def _account(
+        self, name: AccountName, reading: LinkReading, verdict: Verdict, log_prior: float = 0
+    ) -> Account:
+        guessed = reading.network.directed and not (
+            self.network.directed or self.network.arcs.declared
+        )
+        return Account(name, reading, verdict, log_prior + _UNDECLARED_DIRECTION * guessed)
+
+    def _looked_at_closely(self, accounts: list[Account]) -> list[Account]:
+        """The best of the shortest paths gets all the observers, unless it is far behind."""
+        bar = min(accounts[0].log_odds / 2, accounts[0].log_odds - _CLEAR)
+        for place, each in enumerate(accounts if len(self.order.nodes) > _SCOUTS else []):
+            if each.name == "hops" and not each.reading.network.is_plain and each.log_odds > bar:
+                accounts[place] = each._replace(verdict=shortest_paths(each.reading, self.order))
+                return sorted(accounts, key=lambda each: -each.log_odds)
+        return accounts
+
+    @cached_property
+    def _unevenness(self) -> float:
+        linked = self.traffic[self.traffic > 0]
+        return float(np.log(linked).std()) if len(linked) else 0.0
+
+    @property
+    def _of_populations(self) -> bool:
+        return bool(self.flows) and self._unevenness > _POPULATIONS

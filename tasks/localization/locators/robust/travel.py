@@ -1,0 +1,113 @@
+"""The account in which nodes are populations, and travellers carry an outbreak between them.
+
+Real dates of first cases say more by their order than by their values. The next report is an export
+from the source, or one from a place that has reported, or just comes from a busy place.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from spreadlab.tasks.localization.locators.effective_distance import walk_closeness
+from spreadlab.tasks.localization.locators.robust.order import (
+    STRAY,
+    Order,
+    Verdict,
+    log_lift,
+    log_mean,
+    log_sum,
+    normalized,
+)
+from spreadlab.tasks.localization.locators.robust.readings import LinkReading, totals
+
+
+class Constants(NamedTuple):
+    """What was fitted or chosen; docs/how-it-works/accounts.md says how.
+
+    Attributes:
+        sharpness: a hazard is exp(−sharpness × the random-walk effective distance).
+        first_share: the chance that the first report is an export from the source.
+        half_lives: the number of reports after which that chance has halved is one of these.
+        prior_power: beforehand, a node is the source in proportion to this power of its traffic.
+        listed_source: the factor on the odds of a node that has a row of its own.
+        head_start: the power of 1 + its head start that multiplies the odds of the first to report.
+    """
+
+    sharpness: float = 0.8
+    first_share: float = 0.95
+    half_lives: tuple[float, ...] = (1.5, 20)
+    prior_power: float = 1
+    listed_source: float = 0.25
+    head_start: float = 2
+
+
+CONSTANTS = Constants()
+
+# The chance that a source with a date is the first to report, and that a source reports nothing.
+_REPORTS_FIRST, _STAYS_SILENT = 0.7, 0.03
+# A busy place may be slower to report than its imports say: by its traffic to one of these powers.
+_DAMPINGS = (0, 0.3, 0.7)
+# Tables of nodes × observers stay within this size, by leaving out later observers.
+_MOST_ENTRIES, _MOST_OBSERVERS, _FEWEST_OBSERVERS = 2**22, 512, 16
+
+
+def travel(reading: LinkReading, order: Order, constants: Constants = CONSTANTS) -> Verdict:
+    """Weights are read as the numbers of travellers; without any, every link carries as many."""
+    traffic = totals(reading.backward)
+    traffic = traffic / (traffic.mean() or 1) + 1e-4
+    room = np.clip(_MOST_ENTRIES // len(traffic), _FEWEST_OBSERVERS, _MOST_OBSERVERS)
+    seen = order.thinned(int(room))
+    exports = walk_closeness(reading.onward, seen.nodes) ** constants.sharpness
+    exports[seen.nodes, np.arange(len(seen.nodes))] = 0
+    exports += 1e-100
+
+    fits = [
+        fit
+        for wait, damping in product(seen.meanings_of_blank, _DAMPINGS)
+        for fit in _log_lifts(exports, traffic[seen.nodes], seen, wait, damping, constants)
+    ]
+    joint = log_mean(fits) + normalized(constants.prior_power * np.log(traffic))
+    evidence = float(log_sum(joint))
+    joint[order.nodes] += np.log(constants.listed_source)
+    joint[order.nodes[0]] += constants.head_start * np.log1p(_head_start(order.times))
+    return Verdict(normalized(joint), evidence)
+
+
+def _head_start(times: np.ndarray) -> float:
+    """The first report's lead, over the time that five more take after the second; at most 3."""
+    lead, pace = np.diff(times[np.minimum([0, 1, 6], len(times) - 1)])
+    return min(lead / pace, 3) if pace else 0.0
+
+
+def _log_lifts(
+    exports: np.ndarray,
+    traffic: np.ndarray,
+    order: Order,
+    blanks_wait: bool,
+    damping: float,
+    constants: Constants,
+) -> Iterator[np.ndarray]:
+    """For each half-life, of each node as the source, given its `exports` to each observer."""
+    n_heard, first = len(order.times), order.tie_start == 0
+    places = np.arange(n_heard)
+    exports = exports / traffic**damping
+    by_size = order.lifts(traffic ** (constants.sharpness - damping), blanks_wait)
+    # Row k has the exports of all who heard before the k-th.
+    secondary = np.cumsum(exports[order.heard] * np.sqrt(traffic[:n_heard, None]), axis=0)
+    passed_on = order.lifts(secondary[order.tie_start - 1], blanks_wait)[places, places]
+    otherwise = (by_size + np.where(first, by_size, passed_on)) / 2
+    exported = order.lifts(exports, blanks_wait)
+
+    # The source's own report is no export. It comes first, or else is likelier early than late.
+    n_waiting = len(order.nodes) if blanks_wait else n_heard
+    own = (1 - _REPORTS_FIRST) * by_size / (1 + order.tie_start)
+    own += first * _REPORTS_FIRST * n_waiting / first.sum()
+    for half_life in constants.half_lives:
+        share = order.shared_in_ties(constants.first_share / (1 + places / half_life))
+        lifts = share * exported + (1 - share) * otherwise
+        lifts[order.heard, places] = (own - STRAY) / (1 - STRAY)
+        fits = log_lift(lifts)
+        fits[order.blanks] += np.log(_STAYS_SILENT) * blanks_wait
+        yield fits
