@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from spreadlab.tasks.graph import search
+from spreadlab.tasks.graph import paths, search
 from spreadlab.tasks.graph.links import Links
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
@@ -80,12 +80,11 @@ def _shares(links: Links) -> np.ndarray:
 
 def _distances(links: Links, targets: np.ndarray, form: Form) -> Iterator[tuple[slice, np.ndarray]]:
     """Slices of the targets, each with the distances (targets, N) to them; ∞ if there is no way."""
-    from scipy.sparse.csgraph import dijkstra
-
-    backward = links.to_scipy(1 - np.log(_shares(links))).T.tocsr()
+    turned = links.to_scipy(1 - np.log(_shares(links))).T.tocsr()
+    backward = Links(turned.indptr.astype(np.int64), turned.indices, lengths=turned.data)
     for block in search.blocks(len(targets), "distances"):
         if form == "shortest_path":
-            yield block, dijkstra(backward, indices=targets[block])
+            yield block, paths.distances(backward, targets[block])
         else:
             with np.errstate(divide="ignore"):
                 distances = -np.log(walk_closeness(links, targets[block]).T)

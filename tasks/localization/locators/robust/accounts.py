@@ -98,9 +98,7 @@ class Inquiry:
 
     def _plain_hops(self, contested: bool) -> Account:
         answer, evidence = self.filtered.log_probabilities, self.filtered.evidence + self.of_list
-        plain = self.readings[0]
-        if not self.network.is_plain:
-            plain = LinkReading(self.network.read_as(False, "ignore"))
+        plain = self.readings[0] if self.network.is_plain else LinkReading(self.network.skeleton)
         # The filter follows only the first reports, and the other accounts are scored on all.
         if contested or self._filter_lead < EXPLAINED:
             evidence = max(evidence, evidence_by_distance(plain, self.order, answer))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spreadlab.tasks.localization.score import lowest_tie
+from spreadlab.tasks.ties import lowest_tie
 
 
 def credible_set(log_probabilities: np.ndarray, confidence: float) -> np.ndarray:

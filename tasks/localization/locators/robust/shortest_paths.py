@@ -6,7 +6,7 @@ the order of the reports as the best of them predict it, with a hazard that fall
 
 import numpy as np
 
-from spreadlab.tasks.graph import search
+from spreadlab.tasks.graph import paths, search
 from spreadlab.tasks.graph.links import Links
 from spreadlab.tasks.localization.locators.robust.lists import list_evidence
 from spreadlab.tasks.localization.locators.robust.order import (
@@ -43,7 +43,7 @@ def evidence_by_distance(reading: LinkReading, order: Order, scores: np.ndarray)
     suspects = np.flatnonzero(scores > last)
     if not len(suspects):
         return fair
-    distances = _distances(reading.onward, suspects)
+    distances = paths.distances(reading.onward, suspects)
     of_suspects = _log_lifts(distances[:, order.nodes], order)
     best = scores[suspects] == scores.max()
     gathered = of_suspects[best].max() + list_evidence(order.nodes, -distances[best].min(axis=0))
@@ -64,7 +64,7 @@ def fit(backward: Links, order: Order) -> np.ndarray:
     d, dd, dt = np.zeros((3, len(backward.degrees)))
     far = 0.0
     for block in search.blocks(len(times), "distances"):
-        distances = _distances(backward, order.nodes[block])
+        distances = paths.distances(backward, order.nodes[block])
         far = far or _far(distances)
         distances = np.where(np.isinf(distances), 1, distances / far)
         weighted = weights[block, None] * distances
@@ -91,9 +91,3 @@ def _far(distances: np.ndarray) -> float:
     """What a missing path counts as: it is probably a long one that the map lacks."""
     found = distances[np.isfinite(distances) & (distances > 0)]
     return 1.5 * float(np.quantile(found, 0.95)) if len(found) else 1.0
-
-
-def _distances(links: Links, sources: np.ndarray) -> np.ndarray:
-    from scipy.sparse.csgraph import dijkstra
-
-    return dijkstra(links.to_scipy(links.lengths), indices=sources)
