@@ -12,10 +12,11 @@ from spreadlab.kinds.competition.figures import (
     ranks,
 )
 from spreadlab.kinds.competition.match_figures import course, opinions
-from spreadlab.kinds.localization.figures import components, css, hiding, precision
+from spreadlab.kinds.localization.figures import compare, components, css, hiding, precision
 
 __all__ = [
     "challenger",
+    "compare",
     "components",
     "course",
     "css",

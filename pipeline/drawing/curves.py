@@ -55,7 +55,7 @@ def curve_panels(
     points["reach"] = np.nan * values if reach is None else reach.broadcast_like(values)
     down, across = _in_order(values, rows), _in_order(values, columns)
     count = len(down) * len(across)
-    width = len(across) if len(down) > 1 else _wrapped(len(across))
+    width = len(across) if len(down) > 1 else _in_a_row(len(across))
     size = (1.7, 1.45) if width > 3 else (2.2, 1.75) if count > 1 else (3.3, 2.4)
     if not is_numeric(values[x]):
         size = max(size[0], 0.085 * values.sizes[x] * (values.sizes[curves] + 1)), size[1] + 0.2
@@ -82,18 +82,18 @@ def curve_panels(
             panel.set_ylim(low - 0.03 * (high - low), high + 0.03 * (high - low))
     letters = int(figure.get_figwidth() * 15)
     if ax is None and title:
-        figure.suptitle("\n".join(_wrap(title, letters)))
+        figure.suptitle(_wrap(title, letters))
     entries = {_name(curves, label, printed): line for label, line in lines.items()}
-    legend(axes, entries, note="\n".join(_wrap(note, int(1.2 * letters))))
+    legend(axes, entries, note=_wrap(note, letters if ax is None else 30), inside=ax is not None)
     return figure, axes
 
 
-def _wrap(words: str, letters: int) -> list[str]:
+def _wrap(words: str, letters: int) -> str:
     """A setting stays on one line."""
-    return textwrap.wrap(words.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"), letters)
+    return textwrap.fill(words.replace(" = ", "\0"), letters).replace("\0", " = ")
 
 
-def _wrapped(count: int) -> int:
+def _in_a_row(count: int) -> int:
     """How many panels stand in a row, so that the rows are about equally full."""
     return -(-count // -(-count // _MOST_IN_A_ROW))
 

@@ -99,13 +99,18 @@ def panels(
 
 
 def legend(
-    axes: list[Axes], entries: dict[str, Any], columns: int = 5, note: str = "", **options: Any
+    axes: list[Axes],
+    entries: dict[str, Any],
+    columns: int = 5,
+    note: str = "",
+    inside: bool = False,
+    **options: Any,
 ) -> None:
     """Under a figure of ours, or in the first of the caller's axes. `note` is small print in it."""
     if note:
         options |= {"title": note, "title_fontsize": 6.5}
     figure, handles, labels = axes[0].figure, list(entries.values()), list(map(text, entries))
-    if isinstance(figure, StyledFigure):
+    if isinstance(figure, StyledFigure) and not inside:
         fitting = int(figure.get_figwidth() / (0.65 + 0.06 * max(map(len, labels))))
         columns = max(min(columns, fitting), 1)
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, **options)

@@ -30,7 +30,7 @@ def test_precision_has_a_row_a_method_and_a_column_a_network(results):
     figure = sl.plot.precision(results)
     assert figure.get_suptitle() == "β = 1, r = 0.5"
     assert [panel.get_title() for panel in figure.axes] == ["small", "ba", "", ""]
-    assert [panel.get_ylabel().split("\n")[0] for panel in figure.axes[::2]] == ["gmla", "pearson"]
+    assert [panel.get_ylabel().split("\n")[0] for panel in figure.axes[::2]] == ["GMLA", "Pearson"]
     assert labels(figure.legends[0].texts) == ["add", "hide"]
     trials = results.localization.precision.sel(
         {"network": "small", "locator": "pearson", "modification": "hide", "beta": 1, "r": 0.5}
@@ -71,7 +71,7 @@ def test_components_count_each_seed_once(results):
 def test_hiding_finds_where_both_schemes_ran(results):
     figure = sl.plot.hiding(results)
     assert figure.get_suptitle() == "β = 0.5, r = 0.5"
-    assert [panel.get_title() for panel in figure.axes] == ["ba, gmla", "ba, pearson"]
+    assert [panel.get_title() for panel in figure.axes] == ["ba, GMLA", "ba, Pearson"]
     assert labels(figure.legends[0].texts) == ["hide", "hide_connected"]
 
 
@@ -167,6 +167,6 @@ def test_the_users_settings_neither_apply_nor_change(results):
 
 
 def test_lone_points_do_not_hide_each_other(results):
-    (panel,) = sl.plot.precision(results, network="ba", method="gmla", d_J=0).axes
+    (panel,) = sl.plot.precision(results, network="ba", method="gmla", d_J=0.3).axes
     assert len({line.get_xdata()[0] for line in panel.lines}) == 2
-    assert panel.get_xticks().tolist() == [0]
+    assert labels(panel.get_xticklabels()) == ["0.3"]

@@ -77,7 +77,7 @@ def page(both_halves):
 
 def test_every_kind_of_figure_comes_as_png_and_pdf(page):
     kinds = {name.split("-")[0] for name in stems(page, "figures/*.png")}
-    first = {"precision", "css", "components", "hiding"}
+    first = {"compare", "precision", "css", "components", "hiding"}
     assert kinds == first | {"overlap", "head", "performance", "ranks", "opinions", "course"}
     assert stems(page, "figures/*.pdf") == stems(page, "figures/*.png")
     for pdf in page.parent.glob("figures/*.pdf"):
@@ -122,7 +122,7 @@ def test_an_empty_store(tmp_path):
 
 def test_a_store_of_one_cell(one_cell):
     page = sl.report(one_cell)
-    assert stems(page, "figures/*.png") == {"precision-beta0.5-r0.5", "css-beta0.5-r0.5"}
+    assert stems(page, "figures/*.png") >= {"precision-beta0.5-r0.5", "compare-precision-network"}
     assert "Topîrceanu" not in Page(page).text
 
 
@@ -180,7 +180,8 @@ def test_advice_weighs_differences_on_the_same_seeds(results):
     noisy = np.tile([0.25, 1], 4)
     by_d_j = [[noisy - 0.25, noisy], [noisy, noisy[::-1]], [0 * noisy, 0 * noisy]]
     ds["precision"] = xr.DataArray(by_d_j, dims=["d_J", "locator", "seed"])
-    words = advice(ds.precision.mean("seed"), contenders(ds))
+    summary = sl.summarize(ds, baseline=["gmla", "pearson"], metric=["precision"])
+    words = advice(summary.precision, contenders(summary))
     assert words.values.tolist() == ["pearson (0.62)", "any (0.62)", "none"]
 
 

@@ -1,22 +1,29 @@
-"""Which localization method to use where."""
+"""Which localization method to use where, from a summary in which each method is a baseline."""
 
 import numpy as np
 import xarray as xr
 
-from spreadlab.kinds.localization.figures import STANDARD_ERRORS
-from spreadlab.kinds.localization.summary import summarize
+from spreadlab.kinds.localization.wording import MEASURES
+from spreadlab.reporting.averages import CONFIDENCE
 
 
-def contenders(ds: xr.Dataset) -> xr.DataArray:
-    """1 where no other method is clearly more precise, 0 where one is, and NaN without results.
+def leads(summary: xr.Dataset, metric: str = "precision") -> xr.DataArray:
+    """1 where a method is significantly better than the baseline, −1 where worse, and else 0."""
+    tested = summary.sel(metric=metric, drop=True)
+    sign = MEASURES[metric].better * np.sign(tested.difference)
+    return sign.where(tested.p_adjusted < 1 - CONFIDENCE, 0)
 
-    Clearly is by three standard errors of the difference, on the seeds that both have finished.
-    """
-    beaten = xr.DataArray(False)
-    for rival in ds.locator.values:
-        paired = summarize(ds, baseline=rival)
-        beaten = beaten | (paired.difference + STANDARD_ERRORS * paired.difference_se < 0)
-    return (1.0 - beaten).where(paired.trials > 0).rename("contender")
+
+def contenders(summary: xr.Dataset, metric: str = "precision") -> xr.DataArray:
+    """1 where no other method is significantly better, 0 where one is, and NaN without results."""
+    beaten = (leads(summary, metric) < 0).any("baseline")
+    return (1.0 - beaten).where(summary[metric].notnull()).rename("contender")
+
+
+def winners(summary: xr.Dataset, metric: str = "precision") -> xr.DataArray:
+    """Where a method is significantly better than every other that has results."""
+    others = summary[metric].count("locator") - 1
+    return ((leads(summary, metric) > 0).sum("baseline") == others) & (others > 0)
 
 
 def advice(precision: xr.DataArray, contender: xr.DataArray) -> xr.DataArray:

@@ -1,162 +1,341 @@
-"""The figures of Machura and Paluch."""
+"""Figures of localization results. Each is drawn from their summary."""
 
-from itertools import product
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from spreadlab.drawing.curves import curve_panels
 from spreadlab.drawing.selection import (
     NothingToDraw,
+    count_text,
     first_setting,
     identities,
-    selected,
-    setting_text,
+    is_numeric,
+    narrowed,
+    settings,
+    with_all_axes,
     without_gaps,
 )
-from spreadlab.drawing.style import AxesArgument, legend, panels, series_style, styled, text
-from spreadlab.kinds.localization.summary import summarize
-from spreadlab.tasks.errors import unknown_name
+from spreadlab.drawing.style import AxesArgument, panels, styled, text
+from spreadlab.io.output import plot_text
+from spreadlab.kinds.localization.summary import count_of, summarize
+from spreadlab.kinds.localization.wording import (
+    AXIS_TITLES,
+    colour_order,
+    idle,
+    measure,
+    printed_names,
+    setting_in_words,
+)
+from spreadlab.reporting.averages import margin
+from spreadlab.storage.results import half_of
+from spreadlab.tasks.errors import InputError, unknown_name
 
-# An error bar reaches this many standard errors each way, as in the paper.
+# In the paper's figures, an error bar reaches this many standard errors each way.
 STANDARD_ERRORS = 3
-
-SWEPT = {"d_J": "Jaccard distance $d_J$", "beta": "infection rate β", "r": "observer density $r$"}
-
 # These keep their colours from figure to figure.
 _USUAL_MODIFICATIONS = ("add", "hide", "fluctuate", "hide_connected")
+# An axis with more labels gets panels only when asked.
+_MOST_PANELS_ALONG = 8
+_NAMES = ("network", "locator", "modification")
+
+Names = str | Sequence[str] | None
 
 
-@styled()
+def compare(
+    results: Any,
+    *,
+    x: str | None = None,
+    y: str = "precision",
+    rows: Names = None,
+    columns: Names = None,
+    alpha: float = 0.75,
+    top: int = 5,
+    ax: AxesArgument = None,
+    **where: Any,
+) -> Figure:
+    """The methods as curves in one panel, with 95% intervals.
+
+    Args:
+        results: what `sweep` or `open` returns, a selection from it, or a store's path.
+        x: any axis. By default, the numeric one with the most values.
+        y: "precision", "top_k", "distance", "css", "in_set", "set_size", "cpu_time", or any other
+            mean that `summarize` gives.
+        rows, columns: the axes whose labels get a panel each; `[]` for none. By default the
+            networks are the columns, and another axis that varies is the rows. Any that is left is
+            held at the value with the most results, or the highest, and the title says which.
+        alpha, top: as for `summarize`.
+        ax: an axes to draw in, or one for each panel.
+        **where: labels to select along any axis, as in `locator=["gmla", "pearson"]`.
+
+    Raises:
+        InputError: if an axis, label or measure is unknown, or the selection has no results.
+
+    >>> import spreadlab as sl
+    >>> ds = sl.sweep(["er", "ba"], r=[0.05, 0.1], seeds=5, client="serial", progress=False)
+    >>> [panel.get_title() for panel in sl.plot.compare(ds, x="r", y="top_k").axes]
+    ['er', 'ba']
+    """
+    summary = summary_at(results, where, [y], alpha=alpha, top=top)
+    return draw_comparison(summary, y, arrange(summary, y, x, rows, columns), ax)
+
+
 def precision(results: Any, *, x: str = "d_J", ax: AxesArgument = None, **where: Any) -> Figure:
     """Figure 3: precision, with a row for each method and a column for each network.
 
-    `x` is "d_J", "beta" or "r". The other two are at their highest values unless selected.
+    `x` is any axis of settings. The others are at their highest values unless selected.
     """
-    summary = summarize(_along(selected(results, "localization", where), x))
-    figure, axes = _method_by_network(summary, "precision", "precision", x, ax)
-    for panel in axes:
-        panel.set_ylim(-0.03, 1.03)
-    return figure
+    return draw_by_method(summary_at(results, where, ["precision"]), "precision", x, ax)
 
 
-@styled()
 def css(
     results: Any, *, alpha: float = 0.75, x: str = "d_J", ax: AxesArgument = None, **where: Any
 ) -> Figure:
     """Figure 4: the credible set size at confidence `alpha`, laid out as `precision` is."""
-    summary = summarize(_along(selected(results, "localization", where), x), alpha=alpha)
-    figure, axes = _method_by_network(summary, "css", f"CSS$_{{{alpha:g}}}$", x, ax)
-    for panel in axes:
-        panel.set(yscale="log", ylim=(0.75, max(1.4 * float(summary.css.max()), 12)))
-        panel.yaxis.set_major_locator(LogLocator(numticks=8))
-        panel.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-        panel.yaxis.set_minor_formatter(NullFormatter())
-    return figure
+    return draw_by_method(summary_at(results, where, [], alpha=alpha), "css", x, ax)
 
 
-@styled()
 def components(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
     """Figures 5 and 6: the mean size of the lesser components, and the largest one's share.
 
     Shows the first modification that splits a network, unless one is selected.
     """
-    ds = selected(results, "localization", where)
-    # A seed's modified graph is the same at every β and r, so any that has finished will do.
-    ds = ds.max(["beta", "r", "locator"], keep_attrs=True)
-    ds["split network"] = ds.largest_component.where(ds.largest_component < 1)
-    ds = first_setting(ds, "split network", ["modification"])
-    summary = summarize(ds)
-    title = f"Components after {text(ds.modification.item())}"
-    figure, axes = panels(ax, 2, 2, (2.9, 2.0), title, sharex=True)
-    networks = without_gaps(summary.largest_component, "network").network.values
-    meanings = {
-        "other_components": "mean size of the other components",
-        "largest_component": "share of nodes in the largest",
-    }
-    for panel, (variable, meaning) in zip(axes, meanings.items(), strict=True):
-        series = {network: summary.sel(network=network) for network in networks}
-        curves = _curves(panel, series, variable, "d_J", list(networks))
-        panel.set(xlabel=SWEPT["d_J"], ylabel=meaning)
-    legend(axes, curves)
-    return figure
+    needed = ["other_components", "largest_component"]
+    return draw_components(summary_at(results, where, needed), ax)
 
 
 def hiding(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
     """Figure 7: precision when any link may be hidden, and when the network must stay whole."""
-    return precision(both_hiding_schemes(selected(results, "localization", where)), ax=ax)
+    both = both_hiding_schemes(summary_at(results, where, ["precision"]))
+    return draw_by_method(both, "precision", "d_J", ax)
 
 
-def both_hiding_schemes(ds: xr.Dataset) -> xr.Dataset:
-    """The results of `hide` and `hide_connected`, wherever both have some."""
-    labels = {about.get("name"): label for label, about in identities(ds, "modification").items()}
-    schemes = [labels.get("hide"), labels.get("hide_connected")]
-    if not all(label in ds.indexes["modification"] for label in schemes):
-        raise NothingToDraw("this figure needs the modifications hide and hide_connected")
-    ds = ds.sel(modification=schemes)
-    both = ds.precision.notnull().any(["d_J", "seed"]).all("modification")
-    return ds.assign(precision=ds.precision.where(both))
+def summary_at(
+    results: Any,
+    where: Mapping[str, Any],
+    needed: Sequence[str] | None = None,
+    alpha: float = 0.75,
+    top: int = 5,
+    **options: Any,
+) -> xr.Dataset:
+    """The summary of a selection, with every axis of the study as a dimension."""
+    if any(isinstance(each, Sequence) for each in (alpha, top)):
+        raise InputError("a figure shows one alpha and one top")
+    ds = narrowed(half_of(results, "localization"), where)
+    if needed is not None:
+        known = ["top_k", "css", *(str(name) for name in ds if name not in ("state", "rank"))]
+        if "cpu_time" in needed and "cpu_time" not in known:
+            raise NothingToDraw("these results have no CPU times: run the study with cpu_time=True")
+        for name in set(needed) - set(known):
+            raise unknown_name("y", name, known)
+        ds = ds[[name for name in ds if name in ("state", "rank", "precision", *needed)]]
+    summary = summarize(ds, alpha=alpha, top=top, **options)
+    summary = summary.drop_vars({"alpha", "top"} - set(ds.coords))
+    return with_all_axes(summary).assign_attrs(alpha=alpha, top=top)
 
 
-def _along(ds: xr.Dataset, x: str) -> xr.Dataset:
-    if x not in SWEPT:
-        raise unknown_name("x", x, SWEPT)
-    return first_setting(ds, "precision", [axis for axis in SWEPT if axis != x])
+def varied(summary: xr.Dataset, y: str = "precision") -> list[str]:
+    """The axes of settings that have results, in which they play a part, at several labels."""
+    axes = [str(axis) for axis in summary[y].dims if axis != "locator"]
+    return [axis for axis in axes if len(settings(_playing(summary, y, axis), [axis])) > 1]
 
 
-def _method_by_network(
-    summary: xr.Dataset, variable: str, meaning: str, x: str, ax: AxesArgument
-) -> tuple[Figure, list[Axes]]:
+def _playing(summary: xr.Dataset, y: str, axis: str) -> xr.DataArray:
+    """The values on which the axis has a bearing."""
+    return summary[y].where(~idle(summary).get(axis, xr.DataArray(False)))
+
+
+class Layout(NamedTuple):
+    """Where a comparison puts each axis."""
+
+    x: str
+    rows: list[str]
+    columns: list[str]
+    held: dict[str, Any]
+
+
+def arrange(
+    summary: xr.Dataset, y: str, x: str | None = None, rows: Names = None, columns: Names = None
+) -> Layout:
+    """Fill in what was left open, as `compare` describes."""
+    down, across = _listed(rows), _listed(columns)
+    named = [*_listed(x), *down, *across]
+    for axis in named:
+        _check_axis(summary, y, axis, "x" if axis == x else "axis", ["locator"])
+        if named.count(axis) > 1:
+            raise InputError(f"{axis} can be only one of x, rows and columns")
+    rest = [str(axis) for axis in summary[y].dims if axis not in (*named, "locator")]
+    free = [axis for axis in varied(summary, y) if axis in rest]
+    if x is None:
+        numeric = [axis for axis in free if is_numeric(summary[axis])]
+        longest = sorted(numeric, key=lambda axis: -summary.sizes[axis])
+        x = next(iter([*longest, *free[::-1], *rest]), None)
+        if x is None:
+            raise InputError("rows and columns leave no axis for x")
+    values = without_gaps(_playing(summary, y, x), *free)
+    spare = [
+        axis
+        for axis in sorted(free, key=lambda axis: is_numeric(summary[axis]))
+        if axis != x and values.sizes[axis] <= _MOST_PANELS_ALONG
+        # A heading must not claim a β for the spreads that have none.
+        if axis == "modification" or _playing(summary, y, axis).count() == summary[y].count()
+    ]
+    if columns is None and spare:
+        across = [spare.pop(0)]
+    if rows is None and spare:
+        down = [spare.pop(0)]
+    held = [axis for axis in rest if axis not in (x, *down, *across)]
+    points = values.count(set(values.dims) - set(held))
+    return Layout(x, down, across, settings(points.where(points == points.max()), held)[0])
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def _check_axis(summary: xr.Dataset, y: str, axis: str, role: str, taken: Sequence[str]) -> None:
+    axes = [str(each) for each in summary[y].dims if each not in taken]
+    if axis not in axes:
+        raise unknown_name(role, axis, axes)
+    if without_gaps(summary[y]).count() and not _playing(summary, y, axis).count():
+        raise NothingToDraw(f"{axis} played no part in these results")
+
+
+@styled()
+def draw_comparison(summary: xr.Dataset, y: str, layout: Layout, ax: AxesArgument = None) -> Figure:
+    here = summary.sel(layout.held)
+    values, counts = _playing(here, y, layout.x), count_of(here, y)
+    reach = margin(here[f"{y}_se"], counts) if f"{y}_se" in here else None
+    if "locator" not in values.dims:
+        raise InputError(f"{y} is the same for every method; `summarize` gives its means")
+    figure, axes = curve_panels(
+        values,
+        reach,
+        x=layout.x,
+        curves="locator",
+        rows=layout.rows,
+        columns=layout.columns,
+        title=_title(here, layout.held),
+        note=_basis(counts, values) + " Bars are 95% intervals." * (reach is not None),
+        styles=colour_order(summary),
+        ax=ax,
+        **_labelling(summary, y, layout.x),
+    )
+    _scale(axes, summary, y, values)
+    return figure
+
+
+@styled()
+def draw_by_method(summary: xr.Dataset, y: str, x: str, ax: AxesArgument = None) -> Figure:
     """A panel for each method and network, with a curve for each modification."""
-    present = without_gaps(summary[variable], "locator", "network", "modification")
-    methods, networks = present.locator.values, present.network.values
+    _check_axis(summary, y, x, "x", _NAMES)
+    held = [str(axis) for axis in summary[y].dims if axis not in (*_NAMES, x)]
+    here = first_setting(summary.assign({y: _playing(summary, y, x)}), y, held)
+    title = _title(here, {axis: here[axis].item() for axis in held})
+    if _playing(here, y, "modification").isnull().all():
+        fullest = here.trials.sum(set(here.trials.dims) - {"modification"}).argmax(...)
+        here = (
+            here.isel(fullest)
+            .expand_dims("modification")
+            .assign_coords(modification=["unmodified"])
+        )
+    values = without_gaps(here[y], "network")
     # One network's methods lie side by side.
-    columns = len(networks) if len(networks) > 1 else len(methods)
-    count = len(methods) * len(networks)
-    size = (1.6, 1.35) if columns > 3 else (2.0, 1.6) if count > 1 else (2.8, 2.0)
-    title = setting_text({axis: summary[axis].item() for axis in SWEPT if axis != x})
-    figure, axes = panels(ax, count, columns, size, title, sharex=True, sharey=True)
-    styles = list(dict.fromkeys([*_USUAL_MODIFICATIONS, *summary.modification.values]))
-    for place, (method, network) in enumerate(product(methods, networks)):
-        panel, (row, column) = axes[place], divmod(place, columns)
-        here = summary.sel({"locator": method, "network": network})
-        series = {label: here.sel(modification=label) for label in present.modification.values}
-        curves = _curves(panel, series, variable, x, styles)
-        in_one_row = len(networks) == 1
-        if row == 0:
-            panel.set_title(text(network) + f", {text(method)}" * in_one_row)
-        if column == 0:
-            panel.set_ylabel(meaning if in_one_row else f"{text(method)}\n{meaning}")
-        if place >= count - columns:
-            panel.set_xlabel(SWEPT[x])
-    legend(axes, curves)
-    return figure, axes
+    rows, columns = (["locator"], ["network"])
+    if values.sizes["network"] == 1:
+        rows, columns = [], ["network", "locator"]
+    reach = STANDARD_ERRORS * here[f"{y}_se"] if f"{y}_se" in here else None
+    figure, drawn = curve_panels(
+        values,
+        reach,
+        x=x,
+        curves="modification",
+        rows=rows,
+        columns=columns,
+        title=title,
+        note=_basis(here.trials, values) + " Bars are three standard errors." * (reach is not None),
+        styles=_USUAL_MODIFICATIONS,
+        ax=ax,
+        **_labelling(summary, y, x),
+    )
+    _scale(drawn, summary, y, values)
+    return figure
 
 
-def _curves(
-    panel: Axes, series: dict[str, xr.Dataset], variable: str, x: str, styles: list[str]
-) -> dict[str, Line2D]:
-    """Draw the points that there are, with error bars where the variable has errors.
+@styled()
+def draw_components(summary: xr.Dataset, ax: AxesArgument = None) -> Figure:
+    # A seed's modified graph is the same at every β and r, so the one with the most trials will do.
+    summary = summary.isel(summary.largest_component_trials.argmax(["beta", "r"]))
+    summary["split network"] = summary.largest_component.where(summary.largest_component < 1)
+    held = [str(axis) for axis in summary.largest_component.dims if axis not in ("network", "d_J")]
+    here = first_setting(summary, "split network", held).drop_vars(["beta", "r"])
+    others = {axis: here[axis].item() for axis in held if axis != "modification"}
+    title = f"Components after {text(here.modification.item())}"
+    title = ", ".join(filter(None, [title, _title(here, others)]))
+    figure, axes = panels(ax, 2, 2, (2.9, 2.0), title, sharex=True)
+    meanings = {
+        "other_components": "mean size of the other components",
+        "largest_component": "share of nodes in the largest",
+    }
+    for panel, (name, meaning) in zip(axes, meanings.items(), strict=True):
+        curve_panels(
+            here[name],
+            STANDARD_ERRORS * here[f"{name}_se"],
+            x="d_J",
+            curves="network",
+            xlabel=AXIS_TITLES["d_J"],
+            ylabel=meaning,
+            note=_basis(count_of(here, name), here[name]),
+            styles=here.network.values.tolist(),
+            ax=panel,
+        )
+    return figure
 
-    A label's place in `styles` decides how its curve looks.
-    """
-    lines = {}
-    shifts = np.linspace(-1, 1, len(series) + 2)[1:-1]
-    for (label, summary), shift in zip(series.items(), shifts, strict=True):
-        xs, ys = summary[x].values, summary[variable].values
-        if len(xs) == 1:
-            # Lone points stand side by side, so that none hides another.
-            panel.set(xticks=xs, xlim=(xs[0] - 1.5, xs[0] + 1.5))
-            xs = xs + shift
-        points = [point for point in np.argsort(xs) if np.isfinite(ys[point])]
-        xs, ys, style = xs[points], ys[points], series_style(styles.index(label))
-        (lines[label],) = panel.plot(xs, ys, **style)
-        if f"{variable}_se" in summary:
-            reach = STANDARD_ERRORS * summary[f"{variable}_se"].values[points]
-            panel.vlines(xs, ys - reach, ys + reach, style["color"], linewidth=0.7, zorder=1.5)
-    panel.grid(True)
-    return lines
+
+def both_hiding_schemes(summary: xr.Dataset) -> xr.Dataset:
+    """The summary of `hide` and `hide_connected`, wherever both have results."""
+    known = identities(summary, "modification")
+    labels = {about.get("name"): label for label, about in known.items()}
+    schemes = [labels.get("hide"), labels.get("hide_connected")]
+    if not all(label in summary.indexes["modification"] for label in schemes):
+        raise NothingToDraw("this figure needs the modifications hide and hide_connected")
+    summary = summary.sel(modification=schemes)
+    both = summary.precision.notnull().any("d_J").all("modification")
+    return summary.assign(precision=summary.precision.where(both))
+
+
+def _title(summary: xr.Dataset, setting: Mapping[str, Any]) -> str:
+    return plot_text(setting_in_words(summary, setting)).replace("d_J = ", "$d_J$ = ")
+
+
+def _basis(counts: xr.DataArray, values: xr.DataArray) -> str:
+    return f"Trials a point: {count_text(counts.where(values.notnull()))}."
+
+
+def _labelling(summary: xr.Dataset, y: str, x: str) -> dict[str, Any]:
+    shown = measure(summary, y)
+    return {
+        "xlabel": AXIS_TITLES.get(x),
+        "ylabel": plot_text(shown.title),
+        "names": printed_names(summary),
+        "span": shown.span,
+    }
+
+
+def _scale(axes: list[Axes], summary: xr.Dataset, y: str, values: xr.DataArray) -> None:
+    if not measure(summary, y).is_logarithmic:
+        return
+    for panel in axes:
+        panel.set_yscale("log")
+        panel.yaxis.set_major_locator(LogLocator(numticks=8))
+        panel.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        panel.yaxis.set_minor_formatter(NullFormatter())
+    for panel in axes:
+        # At least a factor of ten, so that there are ticks to read by.
+        low, high = panel.get_ylim()
+        low = low if y == "cpu_time" else min(low, 0.8)
+        panel.set_ylim(low, max(high, 15 * low))

@@ -1,140 +1,144 @@
-"""The report's sections on the first paper."""
+"""The report's sections on source localization. The results are summarized once for all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import xarray as xr
 
-from spreadlab import plot
-from spreadlab.drawing.selection import NothingToDraw, setting_text, settings
-from spreadlab.kinds.localization.advice import advice, contenders
-from spreadlab.kinds.localization.figures import SWEPT, both_hiding_schemes
-from spreadlab.kinds.localization.summary import summarize
+from spreadlab.drawing.selection import NothingToDraw, label_text, settings
+from spreadlab.kinds.localization import figures, tables
+from spreadlab.kinds.localization.wording import MEASURES, idle, measure, setting_in_words
 from spreadlab.reporting.networks import networks_table
-from spreadlab.reporting.parts import (
-    MISSING,
-    Part,
-    Picture,
-    Remark,
-    Section,
-    Table,
-    grid,
-    tidy,
-    written,
-)
+from spreadlab.reporting.parts import Part, Picture, Remark, Section, Table
 
 _section = partial(Section, "Source localization")
 
-_AXES = ("network", "beta", "r", "modification", "d_J", "locator")
+_PAPERS_AXES = ("d_J", "beta", "r")
 _MOST_SETTINGS = 16
-_BARS = "Bars reach three standard errors each way."
+_MOST_ROWS = 48
 
 
 def sections(ds: xr.Dataset) -> Iterator[Section]:
-    yield _section("Networks", [networks_table(ds, "localization")])
-    if not ds.precision.notnull().any():
+    tested = [name for name, each in MEASURES.items() if each.better and name in (*ds, "top_k")]
+    methods = ds.locator.values.ravel().tolist()
+    summary = figures.summary_at(ds, {}, baseline=methods, metric=tested)
+    networks = _section("Networks", [networks_table(ds, "localization")])
+    if not summary.precision.notnull().any():
+        yield networks
         return
-    ds = ds.sortby(list(SWEPT))
-    summary = summarize(ds).assign(contender=contenders(ds))
-    # Curves run along d_J, as in the paper, unless only β or r was varied.
-    x = next((axis for axis in SWEPT if len(settings(summary.precision, [axis])) > 1), "d_J")
-    found = settings(summary.precision, [axis for axis in SWEPT if axis != x])
-    overview: list[Part] = [*_overall_advice(summary), _all_results(summary)]
-    if len(found) > _MOST_SETTINGS:
-        overview.append(
-            Remark(f"{_MOST_SETTINGS} of {len(found)} settings are drawn; sl.plot draws any other.")
+    varied = figures.varied(summary)
+    lead = figures.arrange(summary, "precision").x
+    # These are the panels of the other figures.
+    panels = {"network", "modification"} if "d_J" in varied else {"network"}
+    along = [lead, *(axis for axis in varied if axis not in (lead, *panels))]
+    yield _section(
+        "The methods compared",
+        [
+            *(_comparison(summary, "precision", x) for x in along),
+            _table(summary, "precision", varied),
+            *tables.overall_advice(summary),
+            *tables.everything(summary),
+        ],
+    )
+    others = [
+        name
+        for name in MEASURES
+        if name != "precision" and name in summary and "locator" in summary[name].dims
+    ]
+    parts: list[Part] = []
+    for name in (name for name in others if summary[name].notnull().any()):
+        parts += [_comparison(summary, name, lead), _table(summary, name, varied)]
+    yield _section("Other measures", [*parts, *_reach(summary)], folded=True)
+    # The paper's figures are for its own axes.
+    if "d_J" in varied or set(varied) <= {"network", "modification", *_PAPERS_AXES}:
+        yield from _by_setting(summary, next((x for x in _PAPERS_AXES if x in varied), "d_J"))
+    yield _section("When the network falls apart", [*_components(summary), *_hiding(summary)], True)
+    yield networks
+
+
+def _comparison(summary: xr.Dataset, y: str, x: str) -> Picture:
+    def draw() -> Any:
+        return figures.draw_comparison(summary, y, figures.arrange(summary, y, x))
+
+    title = measure(summary, y).title
+    return Picture(f"compare-{y}-{x}", f"{title[0].upper()}{title[1:]}, by {x}.", draw)
+
+
+def _table(summary: xr.Dataset, y: str, varied: list[str]) -> Table:
+    """Every setting if they fit on a page, and else the networks at the fullest one."""
+    axes = list(dict.fromkeys(["network", *varied]))
+    if len(settings(summary[y], axes)) > _MOST_ROWS:
+        axes = ["network"]
+    held = figures.arrange(summary, y, "network", [], axes[1:]).held
+    return tables.comparison(f"compare-{y}", summary, y, axes, held)
+
+
+def _reach(summary: xr.Dataset) -> Iterator[Remark]:
+    if "reached" in summary and summary.reached.min() < 1:
+        yield Remark(
+            f"By setting, the spreads reached {summary.reached.min():.1%} to "
+            f"{summary.reached.max():.1%} of the nodes on average. One that reached too few "
+            "observers counts as a miss for every method."
         )
-    yield _section("Overview", overview)
-    for number, setting in enumerate(found[:_MOST_SETTINGS]):
-        here = summary.sel(setting)
-        parts: list[Part] = [*_curves(ds, here, setting, x), _advice_table(here, setting, x)]
-        yield _section(setting_text(setting), parts, folded=number > 0)
-    yield _section("When the network falls apart", [*_components(ds), *_hiding(ds)])
 
 
-def _all_results(summary: xr.Dataset) -> Table:
-    data = tidy(summary.drop_vars("alpha"), *_AXES)
-    asked = data[["trials", "unreachable", "failed"]].any(axis=1)
-    caption = "Every mean, standard error and count of trials."
-    return Table("localization-summary", caption, data[asked])
+def _by_setting(summary: xr.Dataset, x: str) -> Iterator[Section]:
+    inside = ["network", "modification", x]
+    held = [str(axis) for axis in summary.trials.dims if axis not in (*inside, "locator")]
+    # Settings that differ only in what played no part have the same words.
+    found: dict[str, dict[str, Any]] = {}
+    every = settings(summary.precision, held)
+    for setting in every[:_MOST_SETTINGS]:
+        found.setdefault(setting_in_words(summary.sel(setting), setting), setting)
+    for words, setting in found.items():
+        here, at = summary.sel(setting), f" at {words}" * bool(words)
+        draw = partial(figures.draw_by_method, summary.sel(_kept(setting)), x=x)
+        css = "How many of the top suspects hold the source three times in four (Figure 4)"
+        parts = [
+            Picture(
+                _name("precision", here, setting),
+                f"Precision (Figure 3){at}.",
+                partial(draw, "precision"),
+            ),
+            Picture(_name("css", here, setting), f"{css}{at}.", partial(draw, "css")),
+            *tables.advice_table(_name("methods", here, setting), here, at, x),
+        ]
+        yield _section(f"Each method{at}", parts, folded=True)
+    if len(every) > _MOST_SETTINGS:
+        left = f"{len(every) - _MOST_SETTINGS:,} more are not drawn; sl.plot draws any of them."
+        yield _section("Other settings", [Remark(left)])
 
 
-def _overall_advice(summary: xr.Dataset) -> Iterator[Table]:
-    """Methods are averaged over the same cells, so that none gains from having easier ones."""
-    summary = summary[["precision", "contender"]].dropna("locator", how="all")
-    wrong_map = (summary.d_J > 0) | (summary.d_J == 0).all()
-    compared = summary.where(summary.precision.notnull().all("locator") & wrong_map)
-    if summary.sizes["locator"] < 2 or not compared.precision.notnull().any():
-        return
-    means = compared.mean(["network", *SWEPT]).rename(contender="share_among_best")
-    precision = grid(means.precision, ["modification"], "locator")
-    share = grid(means.share_among_best, ["modification"], "locator")
-    yield Table(
-        "methods-overall",
-        "Which method to use, by what is wrong with the map: mean precision over all the settings "
-        f"{'with d_J above 0 ' if summary.d_J.any() else ''}that every method has results for. In "
-        "brackets, the share of them in which no other method is clearly better.",
-        tidy(means, "modification", "locator"),
-        written(precision, ".2f") + " (" + written(share, ".0%") + ")",
-        precision.eq(precision.max(axis=1), axis=0),
-    )
-
-
-def _curves(
-    ds: xr.Dataset, summary: xr.Dataset, setting: dict[str, Any], x: str
-) -> Iterator[Picture]:
-    trials = summary.trials.where(lambda count: count > 0)
-    fewest, most = int(trials.min()), int(trials.max())
-    basis = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
-    at = f"at {setting_text(setting)}. Trials behind a point: {basis}."
-    yield Picture(
-        _name("precision", setting),
-        f"Precision (Figure 3) {at} {_BARS}",
-        partial(plot.precision, ds, x=x, **setting),
-    )
-    yield Picture(
-        _name("css", setting),
-        f"How many of the top suspects hold the source three times in four (Figure 4), {at}",
-        partial(plot.css, ds, x=x, **setting),
-    )
-
-
-def _advice_table(summary: xr.Dataset, setting: dict[str, Any], x: str) -> Table:
-    if summary.precision.dropna("locator", how="all").sizes["locator"] > 1:
-        caption = (
-            f"Which method to use at {setting_text(setting)}: those that no other beats by three "
-            "standard errors on the same trials, best first, and the best one's precision."
-        )
-    else:
-        caption = f"Precision at {setting_text(setting)}."
-    best = grid(advice(summary.precision, summary.contender), ["network", "modification"], x)
-    best = best.rename(columns=lambda value: setting_text({x: value}))
-    return Table(_name("methods", setting), caption, best, best.fillna(MISSING))
-
-
-def _components(ds: xr.Dataset) -> Iterator[Picture]:
-    for modification in ds.modification.values:
+def _components(summary: xr.Dataset) -> Iterator[Picture]:
+    for modification in summary.modification.values:
         yield Picture(
             f"components-{modification}",
             f"What {modification} cuts off (Figures 5 and 6). The mean size is over the trials in "
-            f"which anything is cut off. {_BARS}",
-            partial(plot.components, ds, modification=modification),
+            "which anything is cut off. Bars are three standard errors.",
+            partial(figures.draw_components, summary.sel(modification=[modification])),
         )
 
 
-def _hiding(ds: xr.Dataset) -> Iterator[Picture]:
+def _hiding(summary: xr.Dataset) -> Iterator[Picture]:
     with suppress(NothingToDraw):
-        both = both_hiding_schemes(ds)
-        for setting in settings(both.precision, ["beta", "r"])[:_MOST_SETTINGS]:
+        both = figures.both_hiding_schemes(summary)
+        inside = ("network", "modification", "d_J", "locator")
+        held = [str(axis) for axis in both.trials.dims if axis not in inside]
+        for setting in settings(both.precision, held)[:_MOST_SETTINGS]:
             yield Picture(
-                _name("hiding", setting),
-                "Hiding any links, and hiding only those that leave the network whole (Figure 7), "
-                f"at {setting_text(setting)}. {_BARS}",
-                partial(plot.hiding, both, **setting),
+                _name("hiding", both.sel(setting), setting),
+                "Hiding any links, and hiding only those that leave the network whole (Figure 7).",
+                partial(figures.draw_by_method, both.sel(_kept(setting)), "precision", "d_J"),
             )
 
 
-def _name(kind: str, setting: dict[str, Any]) -> str:
-    return "-".join([kind, *(f"{axis}{value:g}" for axis, value in setting.items())])
+def _kept(setting: Mapping[str, Any]) -> dict[str, list[Any]]:
+    return {axis: [label] for axis, label in setting.items()}
+
+
+def _name(kind: str, here: xr.Dataset, setting: Mapping[str, Any]) -> str:
+    unused = {axis for axis, mask in idle(here).items() if mask.all()}
+    labels = (f"{axis}{label_text(label)}" for axis, label in setting.items() if axis not in unused)
+    return "-".join([kind, *labels])
