@@ -128,7 +128,8 @@ def _draw(panel: Axes, points: xr.Dataset, x: str, curves: str, order: list[Any]
         xs = np.arange(points.sizes[x]) + shift if apart else points[x].values
         there = np.isfinite(curve.y.values)
         xs, ys, reach = xs[there], curve.y.values[there], curve.reach.values[there]
-        (lines[label],) = panel.plot(xs, ys, **style | ({"linestyle": "none"} if apart else {}))
+        style["linestyle"] = "none" if apart else style["linestyle"]
+        (lines[label],) = panel.plot(xs, ys, **style)
         if np.isfinite(reach).any():
             panel.vlines(xs, ys - reach, ys + reach, style["color"], linewidth=0.7, zorder=1.5)
     panel.grid(True, axis="y" if apart else "both")
@@ -141,8 +142,8 @@ def _mark(panel: Axes, along: xr.DataArray, printed: Mapping[str, str]) -> None:
     words = [text(printed.get(label, label_text(label))) for label in labels]
     if _stands_apart(along):
         crowded = len(labels) * max(map(len, words)) > 32
-        slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-        panel.set_xticks(range(len(labels)), words, **slant)
+        slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+        panel.set_xticks(range(len(labels)), words, **(slant if crowded else {}))
         panel.set_xlim(-0.5, len(labels) - 0.5)
     elif len(labels) > 2 and labels[0] > 0 and np.all(np.divide(labels[1:], labels[:-1]) >= 1.9):
         panel.set_xscale("log")

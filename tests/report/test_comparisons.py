@@ -115,11 +115,12 @@ def test_the_report_leads_with_what_varied_and_marks_only_real_leads(ds):
     pictures = [part.name for part in first if isinstance(part, Picture)]
     assert pictures == [f"compare-precision-{axis}" for axis in ("N", "spread", "beta")]
     table = next(part for part in first if isinstance(part, Table))
-    assert table.shown.loc["er", "100"].index.tolist() == [
+    assert [row[2:] for row in table.shown.index[:3]] == [
         ("SI", "0.5"),
         ("SI", "0.9"),
         ("normal", "–"),
     ]
+    assert len(table.shown) == 5 * 3
     trials = ds.precision.sel(network="ba", N=200, spread="si", beta=0.9, locator="gmla")
     trials = trials.to_series().dropna()
     expected = f"{trials.mean():.3f} ± {trials.sem():.3f} ({len(trials)})†"

@@ -87,6 +87,7 @@ def _reach(summary: xr.Dataset) -> Iterator[Remark]:
 def _by_setting(summary: xr.Dataset, x: str) -> Iterator[Section]:
     inside = ["network", "modification", x]
     held = [str(axis) for axis in summary.trials.dims if axis not in (*inside, "locator")]
+    held.sort(key=lambda axis: axis != "d_J")
     # Settings that differ only in what played no part have the same words.
     found: dict[str, dict[str, Any]] = {}
     every = settings(summary.precision, held)
@@ -96,7 +97,7 @@ def _by_setting(summary: xr.Dataset, x: str) -> Iterator[Section]:
         here, at = summary.sel(setting), f" at {words}" * bool(words)
         draw = partial(figures.draw_by_method, summary.sel(_kept(setting)), x=x)
         css = "How many of the top suspects hold the source three times in four (Figure 4)"
-        parts = [
+        parts: list[Part] = [
             Picture(
                 _name("precision", here, setting),
                 f"Precision (Figure 3){at}.",

@@ -138,7 +138,7 @@ def advice_table(name: str, here: xr.Dataset, at: str, x: str) -> Iterator[Table
         words, rows = words.isel(words.count(["network", x]).argmax(...)), ["network"]
     best = grid(words, rows, x).rename(columns=lambda value: setting_text({x: value}))
     caption = (
-        f"Which method to use{at}: those that no other beats significantly on the same trials, best "
-        f"first, and the best one's precision. Trials in a cell: {count_text(here.trials)}."
+        f"Which method to use{at}: those that no other beats significantly on the same trials, "
+        f"best first, and the best one's precision. Trials in a cell: {count_text(here.trials)}."
     )
     yield Table(name, caption, best, best.fillna(MISSING))
