@@ -33,8 +33,12 @@ plugins:
       handlers:
         python:
           options:
-            docstring_options: { warn_missing_types: false, returns_multiple_items: false, returns_named_value: false }
+            docstring_options:
+              returns_multiple_items: false
+              returns_named_value: false
+              warn_missing_types: false
             docstring_section_style: list
+            extensions: [docs/hooks.py:FencedExamples]
             members_order: source
             separate_signature: true
             show_bases: false

@@ -1,9 +1,11 @@
-"""MkDocs hooks: the navigation follows the folders, and the API page follows `spreadlab`'s names."""
+"""MkDocs hooks: the navigation follows the folders, and the API page follows the public names."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
 
+import griffe
 from mkdocs.plugins import event_priority
 from mkdocs.structure.files import File
 
@@ -22,6 +24,15 @@ SECTIONS = {
 _scratch = tempfile.TemporaryDirectory()
 
 
+class FencedExamples(griffe.Extension):
+    """Markdown would take a bare >>> for a quotation."""
+
+    def on_instance(self, *, obj, **_):
+        if obj.docstring:
+            fenced = r"```pycon\n\g<0>\n```"
+            obj.docstring.value = re.sub(r"(?m)^>>> .*(\n.+)*", fenced, obj.docstring.value)
+
+
 @event_priority(100)
 def on_config(config):
     """mkdocstrings reads source, so give it the package as a wheel has it, with plain imports."""
@@ -35,7 +46,7 @@ def on_config(config):
 
 def on_files(files, config):
     entries = "\n\n".join(f"::: spreadlab.{name}" for name in [*spreadlab._HOMES, "plot"])
-    page = f"# Python API\n\nThe examples assume `import spreadlab as sl`.\n\n{entries}\n"
+    page = f"# Python API\n\nEvery name here comes with `import spreadlab`.\n\n{entries}\n"
     files.append(File.generated(config, API_PAGE, content=page))
 
     pages = [Path(file.src_uri) for file in files.documentation_pages()]
