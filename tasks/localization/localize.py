@@ -11,11 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from spreadlab.tasks.localization.locators.batches import FEWEST_OBSERVERS
+from spreadlab.tasks.localization.locators.earliest import earliest
 from spreadlab.tasks.localization.locators.effective_distance import effective_distance
 from spreadlab.tasks.localization.locators.gmla import gmla
+from spreadlab.tasks.localization.locators.jordan import jordan
 from spreadlab.tasks.localization.locators.lptva import lptva
+from spreadlab.tasks.localization.locators.netsleuth import netsleuth
 from spreadlab.tasks.localization.locators.pearson import pearson
 from spreadlab.tasks.localization.locators.robust import robust
+from spreadlab.tasks.localization.locators.rumor_centrality import rumor_centrality
 from spreadlab.tasks.localization.locators.trbs import trbs
 
 
@@ -32,22 +36,21 @@ class Needs(NamedTuple):
     weighs: bool = False  # whether it works out what direction and weights mean
 
 
+_OF_SNAPSHOTS = Needs(
+    fewest_observers=1, largest_component=False, uses_unreached=True, snapshots=True
+)
+
 _BUILT_IN: dict[str, tuple[Callable[..., np.ndarray], Needs]] = {
     "lptva": (lptva, Needs(delay=True)),
     "gmla": (gmla, Needs(delay=True)),
     "pearson": (pearson, Needs()),
     "trbs": (trbs, Needs(delay=True)),
     "effective_distance": (effective_distance, Needs(largest_component=False, flows=True)),
-    "robust": (
-        robust,
-        Needs(
-            fewest_observers=1,
-            largest_component=False,
-            uses_unreached=True,
-            probabilities=True,
-            weighs=True,
-        ),
-    ),
+    "earliest": (earliest, Needs(fewest_observers=1, largest_component=False)),
+    "jordan": (jordan, _OF_SNAPSHOTS),
+    "rumor_centrality": (rumor_centrality, _OF_SNAPSHOTS),
+    "netsleuth": (netsleuth, _OF_SNAPSHOTS),
+    "robust": (robust, _OF_SNAPSHOTS._replace(probabilities=True, weighs=True)),
 }
 LOCATORS = {name: method for name, (method, _) in _BUILT_IN.items()}
 NEEDS = {name: needs for name, (_, needs) in _BUILT_IN.items()}

@@ -66,3 +66,19 @@ class Observations:
     def of_snapshot(cls, nodes: np.ndarray, infected: np.ndarray) -> Self:
         """From distinct nodes in any order, and whether each is infected now."""
         return replace(cls.of(nodes, np.where(infected, 0.0, np.nan)), snapshot=True)
+
+    def without(self, nodes: np.ndarray) -> Self:
+        """As if these nodes were not observers. Somebody else must have heard.
+
+        An `as_of` that was just the latest time stays the latest time.
+        """
+        kept = ~np.isin(self.observers, nodes)
+        times = self.times[kept]
+        as_of = times.max() if self.as_of == self.times.max() else self.as_of
+        return replace(
+            self,
+            observers=self.observers[kept],
+            times=times - times.min(),
+            unreached=self.unreached[~np.isin(self.unreached, nodes)],
+            as_of=float(as_of - times.min()),
+        )
