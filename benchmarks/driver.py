@@ -13,19 +13,20 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.sweep import CELLS_A_SEED, GRID
+from spreadlab.engine.block_jobs import Computed
+from spreadlab.engine.blocks import Pace
 from spreadlab.engine.job import step
 from spreadlab.engine.runs import Run
-from spreadlab.engine.study import Study
-from spreadlab.kinds.localization import blocks, jobs, stages
-from spreadlab.storage.group import blank
-from spreadlab.storage.schema import CELLS, State
+from spreadlab.kinds.localization import grid
+from spreadlab.kinds.table import study_of
+from spreadlab.storage.schema import State
 
 WORKERS = 500
 # What a real cell of the paper's grid costs, which sets the size of the blocks.
 SECONDS_A_CELL = 0.94e-3
 
 
-def idle_chain(setup, block, family):
+def idle_chain(setup, family, block, watch):
     def begin(setup, block):
         return block
 
@@ -34,11 +35,15 @@ def idle_chain(setup, block, family):
 
     def finish(block):
         """Values as hard to compress as real ones."""
-        variables, rng = blank(CELLS, block.wanted.shape), np.random.default_rng(block.axes["seed"])
-        for values in variables.values():
-            values[...] = rng.geometric(0.02, values.shape)
+        variables, rng = (
+            block.table.blank(block.wanted.shape),
+            np.random.default_rng(block.axes["seed"]),
+        )
+        for name, variable in block.table.variables.items():
+            if not variable.optional:
+                variables[name][...] = rng.geometric(0.02, variables[name].shape)
         variables["state"][...] = np.where(block.wanted, State.DONE, State.UNASKED)
-        return stages.Scored(variables, [], block.n_cells * SECONDS_A_CELL)
+        return Computed(variables, [], block.size * SECONDS_A_CELL)
 
     task = step(begin, setup, block, family=family)
     for stage in (pass_on, pass_on, pass_on, finish):
@@ -47,11 +52,11 @@ def idle_chain(setup, block, family):
 
 
 def main(seeds: int = 23_149) -> None:
-    jobs.chain = idle_chain
-    learn = blocks.Pace.learn
-    blocks.Pace.learn = lambda pace, cells, seconds, threads: learn(pace, cells, seconds, WORKERS)
+    grid.chain = idle_chain
+    learn = Pace.learn
+    Pace.learn = lambda pace, cells, seconds, threads: learn(pace, cells, seconds, WORKERS)
     with tempfile.TemporaryDirectory() as scratch:
-        study = Study.of({"localization": GRID | {"seeds": seeds}})
+        study = study_of({"localization": GRID | {"seeds": seeds}})
         started, cpu = time.perf_counter(), time.process_time()
         Run(study, Path(scratch) / "idle.zarr", "local", workers=1, progress=False).execute()
         wall, cpu = time.perf_counter() - started, time.process_time() - cpu

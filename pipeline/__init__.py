@@ -9,15 +9,15 @@ from typing import Any
 _HOMES = {
     # Studies
     "sweep": "api.sweep",
-    "cell": "api.sweep",
-    "simulate": "api.sweep",
+    "cell": "api.cell",
+    "simulate": "api.simulate",
     "compete": "api.compete",
-    "replay": "api.compete",
+    "replay": "kinds.competition.replay",
     "run": "api.run",
     "start": "api.run",
     # Their results
-    "open": "storage.results",
-    "status": "storage.results",
+    "open": "api.open",
+    "status": "api.status",
     "summarize": "kinds.localization.summary",
     "standings": "kinds.competition.summary",
     "head_to_head": "kinds.competition.summary",

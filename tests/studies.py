@@ -1,10 +1,15 @@
 """Small studies, and ways to run and compare them."""
 
+import errno
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import spreadlab as sl
+from spreadlab.storage.files import FolderFiles
 
 SMALL = {"name": "er", "N": 60, "label": "small"}
 GRID = {
@@ -43,5 +48,30 @@ def spreadlab(*arguments, **options):
 
 def contents(store):
     """Every file of a store, for comparing two byte for byte."""
-    files = [path for path in Path(store).rglob("*") if path.is_file() and path.name != ".lock"]
+    files = [path for path in Path(store).rglob("*") if path.is_file() and ".lock" not in path.name]
     return {str(path.relative_to(store)): path.read_bytes() for path in files}
+
+
+def stopped_at_writes(folder, monkeypatch, run, every=6):
+    """Copies of the store `folder/start`, on which `run` was stopped at one write after another.
+
+    Each is then run again, and must end as one that was never stopped.
+    """
+    write = FolderFiles.write
+    run(shutil.copytree(folder / "start", folder / "whole"))
+    for allowed in count(0, every):
+        store, writes = shutil.copytree(folder / "start", folder / str(allowed)), count()
+
+        def write_or_stop(files, key, content, allowed=allowed, writes=writes):
+            if next(writes) >= allowed:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            write(files, key, content)
+
+        with monkeypatch.context() as patched, suppress(OSError):
+            patched.setattr(FolderFiles, "write", write_or_stop)
+            run(store)
+            assert allowed > 3 * every
+            return
+        yield store
+        run(store)
+        assert contents(store) == contents(folder / "whole")

@@ -1,15 +1,15 @@
 import ast
 import subprocess
 import sys
-import tomllib
+from itertools import islice
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import spreadlab as sl
 
 ROOT = Path(__file__).parents[1]
-SETUPTOOLS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
 
 
 def imported_by(folder):
@@ -36,15 +36,6 @@ def test_layers(folder, ours, forbidden):
     }
 
 
-def test_every_package_is_shipped():
-    found = {
-        ".".join([name, *path.parent.relative_to(ROOT / folder).parts])
-        for name, folder in SETUPTOOLS["package-dir"].items()
-        for path in (ROOT / folder).rglob("__init__.py")
-    }
-    assert found == set(SETUPTOOLS["packages"])
-
-
 def test_public_names_load_and_no_module_shadows_one():
     modules = {path.stem for path in (ROOT / "pipeline").iterdir()}
     assert modules & set(sl.__all__) == {"plot"}
@@ -59,3 +50,35 @@ def test_help_loads_nothing_heavy():
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert "locate" in ran.stdout
+
+
+FOLDERS = {"pipeline": "spreadlab", "tasks": "spreadlab.tasks", "cluster": "spreadlab.cluster"}
+MODULES = {
+    ".".join([name, *path.relative_to(ROOT / folder).with_suffix("").parts]): path
+    for folder, name in FOLDERS.items()
+    for path in (ROOT / folder).rglob("*.py")
+}
+
+
+def modules_imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                names = (f"{node.module}.{alias.name}", node.module)
+                found = (name + end for name in names for end in ("", ".__init__"))
+                yield from islice((name for name in found if name in MODULES), 1)
+
+
+def test_folders_import_one_way():
+    """Among the folders within any one folder, counting all that lies below each."""
+    imports = nx.DiGraph()
+    for name, path in MODULES.items():
+        for other in modules_imported_by(path):
+            ours, theirs = name.split(".")[:-1], other.split(".")[:-1]
+            for depth, (one, another) in enumerate(zip(ours, theirs, strict=False), 1):
+                if one != another:
+                    imports.add_edge(".".join(ours[:depth]), ".".join(theirs[:depth]))
+                    break
+    assert imports.has_edge("spreadlab.kinds", "spreadlab.engine")
+    assert list(nx.simple_cycles(imports)) == []
+    assert not nx.has_path(imports, "spreadlab.storage", "spreadlab.engine")

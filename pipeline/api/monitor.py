@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import ipywidgets as widgets
 from tqdm import tqdm
 
-from spreadlab import plot
 from spreadlab.drawing.selection import NothingToDraw
 from spreadlab.engine.ledger import Tally
 from spreadlab.storage.results import Results
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 _SECONDS_BETWEEN_REFRESHES = 0.5
 _READER = ThreadPoolExecutor(1, "spreadlab-monitor")
-_PLOTS = {"localization": plot.precision, "competition": plot.performance}
 _BAR_STYLES = {"running": "info", "done": "success", "cancelled": "warning", "failed": "danger"}
 _SIDE_BY_SIDE = {"flex_flow": "row wrap", "align_items": "flex-start"}
 
@@ -35,7 +33,7 @@ class Monitor:
         self.cancel = widgets.Button(description="Cancel", tooltip="What is finished is kept")
         self.cancel.on_click(lambda _: run.stop.set())
         self.bars = {what: _Bar(what, tally) for what, tally in run.progress.items() if tally.asked}
-        self.plots = {half: widgets.Image(layout={"display": "none"}) for half in run.study.axes}
+        self.plots = {name: widgets.Image(layout={"display": "none"}) for name in run.study.groups}
         self.widget = widgets.VBox(
             [
                 widgets.HBox([self.cancel, self.status]),
@@ -70,6 +68,7 @@ class Monitor:
             address = escape(run.dashboard)
             parts.append(f'Dashboard: <a href="{address}" target="_blank"><u>{address}</u></a>')
         troubles = [str(run.error)] if run.error else []
+        troubles += [f"Still waiting for {call}" for call in run.calls.slow if state == "running"]
         troubles += [run.failure_report()] if run.failures else []
         return " · ".join(parts) + "".join(f"<pre>{escape(text)}</pre>" for text in troubles)
 
@@ -88,10 +87,12 @@ class Monitor:
             self._read_at = time.monotonic() + max(9 * (reading + drawing), 2)
 
     def _draw(self, results: Results) -> None:
-        for half, image in self.plots.items():
+        for name, image in self.plots.items():
             try:
-                figure = _PLOTS[half](results)
+                figure = self._run.study.groups[name].kind.live_figure(results[name])
             except NothingToDraw:
+                continue
+            if figure is None:
                 continue
             png = io.BytesIO()
             figure.savefig(png, format="png", dpi=100)

@@ -1,37 +1,110 @@
 """`run` and `start`: a whole study from Python, waiting for it or not."""
 
 import atexit
+import os
 import threading
 import time
+from collections.abc import Collection, Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from spreadlab.engine.runs import Run
 from spreadlab.engine.study import Study
+from spreadlab.kinds.table import study_of
 from spreadlab.storage.results import Results
+from spreadlab.storage.store import Location
 
 if TYPE_CHECKING:
     from spreadlab.api.monitor import Monitor
 
 
-def run(study: Any, **how: Any) -> Results:
-    """Run a built-in study, a TOML file or a dict of its sections. Both halves share one cluster.
+def run(
+    study: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    store: Location | None = None,
+    client: Any = None,
+    workers: int | None = None,
+    block_size: int | None = None,
+    recompute: Collection[str] = (),
+    progress: bool = True,
+    methods: Any = None,
+    rankings: Any = None,
+) -> Results:
+    """Run a study, or what is left of it. All its sections share one cluster.
 
-    Takes the `store`, `client`, `workers`, `block_size`, `recompute` and `progress` of `sweep`.
+    Args:
+        study: the name of a built-in study, the path of a TOML file, or a dict of its sections.
+        store: a zarr store to create, resume or extend. Without one, results stay in memory.
+        client: None for the current Dask Client or else a local cluster; a Client, an address,
+            SLURM settings, or "serial" to run in this thread.
+        workers: the most cores to use, here or on SLURM. By default, all that are allowed.
+        block_size: the most cells in one chain of tasks. By default, a few seconds' worth.
+        recompute: labels whose stored results are to be replaced.
+        progress: whether to show a bar and the dashboard's address.
+        methods: locators to add to those of each localization section.
+        rankings: rankings to add to those of each section that has rankings.
+
+    Returns:
+        A Dataset for each group of results, by name and as attributes.
+
+    Raises:
+        InputError: if the study is wrong, or the store holds results that were made differently.
+        ClusterError: if the cluster cannot do the work. What was finished is kept.
+
+    Example:
+        >>> results = run({"localization": {"networks": "er", "seeds": 2}}, client="serial")
+        >>> results.localization.sizes["seed"]
+        2
     """
-    return Run(Study.of(study), **how).complete()
+    resolved = study_of(study, methods=methods, rankings=rankings)
+    return Run(resolved, store, client, workers, block_size, recompute, progress).complete()
 
 
-def start(study: Any, **how: Any) -> "BackgroundRun":
-    """As `run`, but returns once the study is under way. A notebook shows it live."""
-    return BackgroundRun(Study.of(study), **{"progress": False, **how})
+def start(
+    study: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    store: Location | None = None,
+    client: Any = None,
+    workers: int | None = None,
+    block_size: int | None = None,
+    recompute: Collection[str] = (),
+    progress: bool = False,
+    methods: Any = None,
+    rankings: Any = None,
+) -> "BackgroundRun":
+    """Start a study in the background, and return once it is under way. A notebook shows it live.
+
+    Args:
+        study: as for `run`, and so are all the others.
+        store: a zarr store to create, resume or extend.
+        client: where it runs.
+        workers: the most cores to use.
+        block_size: the most cells in one chain of tasks.
+        recompute: labels whose stored results are to be replaced.
+        progress: whether to show a bar on standard error too.
+        methods: locators to add to the study's.
+        rankings: rankings to add to the study's.
+
+    Returns:
+        The run, with `state`, `progress`, `dashboard`, `partial()`, `cancel()` and `result()`.
+
+    Raises:
+        InputError: if the study is wrong, or the store holds results that were made differently.
+
+    Example:
+        >>> going = start({"localization": {"networks": "er", "seeds": 2}}, client="serial")
+        >>> list(going.result()), going.state
+        (['localization'], 'done')
+    """
+    resolved = study_of(study, methods=methods, rankings=rankings)
+    return BackgroundRun(resolved, store, client, workers, block_size, recompute, progress)
 
 
 class BackgroundRun(Run):
     """A run in a thread of its own. See `progress`, `dashboard` and `partial` while it goes."""
 
-    def __init__(self, study: Study, **how: Any) -> None:
-        super().__init__(study, **how)
+    def __init__(self, study: Study, *how: Any) -> None:
+        super().__init__(study, *how)
         self.error: BaseException | None = None
         self._monitor: Monitor | None = None
         # Not Thread.join: after Ctrl-C there, Python before 3.13 takes the thread for ended.

@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,16 @@ if TYPE_CHECKING:
     "--block-size", type=int, help="Most cells in a chain of tasks.  [default: automatic]"
 )
 @click.option("--recompute", multiple=True, metavar="LABEL", help="Drop all its stored results.")
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    metavar="NAME",
+    help="Add a locator, such as FILE.py:FUNCTION.",
+)
+@click.option(
+    "--ranking", "rankings", multiple=True, metavar="NAME", help="Add a ranking, likewise."
+)
 @click.option("--dry-run", is_flag=True, help="Print the size, a time estimate and the job script.")
 def command(
     study: str,
@@ -30,20 +41,29 @@ def command(
     workers: int | None,
     block_size: int | None,
     recompute: tuple[str, ...],
+    methods: tuple[str, ...],
+    rankings: tuple[str, ...],
     dry_run: bool,
 ) -> None:
     """Run a study, or what is left of it.
 
-    STUDY is a TOML file, or one of quickstart, paper-localization, paper-competition and papers.
+    STUDY is a TOML file, or one of quickstart, benchmark-locators, benchmark-rankings,
+    paper-localization, paper-competition and papers.
     """
     from spreadlab.cluster import ClusterError
-    from spreadlab.commands.printing import performance_tables, precision_table
     from spreadlab.engine.runs import Run
-    from spreadlab.engine.study import Study
     from spreadlab.io.notes import note
+    from spreadlab.kinds.table import study_of
 
     out = out or Path(f"{Path(study).stem}.zarr")
-    run = Run(Study.of(study), out, where, workers, block_size, recompute)
+    run = Run(
+        study_of(study, methods=methods, rankings=rankings),
+        out,
+        where,
+        workers,
+        block_size,
+        recompute,
+    )
     if dry_run:
         _preview(run.study, where, workers)
         return
@@ -57,9 +77,11 @@ def command(
     except (ClusterError, OSError) as error:
         raise click.ClickException(f"{error}\n{kept}") from error
 
-    tables = [precision_table(run.ledger.store, grid.axes) for grid in run.study.grids]
-    tables += [performance_tables(run.ledger.store, each.axes) for each in run.study.contests]
-    click.echo("\n\n".join(tables))
+    tables = []
+    for name, ds in run.partial().items():
+        kind = run.study.groups[name].kind
+        tables.append(("" if name == kind.name else f"[{name}]\n") + kind.printed(ds))
+    click.echo("\n\n".join(filter(None, tables)))
     note(f"Results are in {out}; `spreadlab report` draws them.")
     if run.failures:
         raise click.ClickException(run.failure_report())
@@ -67,13 +89,13 @@ def command(
 
 def _preview(study: "Study", where: str, workers: int | None) -> None:
     from spreadlab import cluster
-    from spreadlab.engine import costs
     from spreadlab.engine.runs import SERIAL
 
-    cells = sum(grid.n_cells for grid in study.grids)
-    click.echo(f"{cells:,} cells and {sum(map(costs.n_matches, study.contests)):,} matches.")
-    seconds = sum(map(costs.grid_seconds, study.grids))
-    seconds += sum(map(costs.contest_seconds, study.contests))
+    sizes: Counter[str] = Counter()
+    for plan in study.plans:
+        sizes[plan.tables[0].counts] += plan.count(plan.tables[0])
+    click.echo(" and ".join(f"{size:,} {what}" for what, size in sizes.items()) + ".")
+    seconds = sum(plan.seconds() for plan in study.plans)
     cores = 1 if where == SERIAL else cluster.planned_cores(where, workers) or 1
     click.echo(
         f"Estimated time for all of it: {_duration(seconds / cores)} on {cores} "

@@ -1,1 +1,1 @@
-"""Getting jobs through a cluster and their results into a store. No science here."""
+"""Getting a study's jobs through a cluster and into a store. It knows no kind of study."""

@@ -9,16 +9,13 @@ from tqdm import tqdm
 from spreadlab.engine.ledger import Tally
 from spreadlab.io.notes import note
 
-_SHOWN = ("cells", "matches")
 _SECONDS_BETWEEN_LINES = 10
 
 
 class Bars:
-    def __init__(self, tallies: Mapping[str, Tally], *, shown: bool) -> None:
+    def __init__(self, tallies: Mapping[str, Tally]) -> None:
         self._tallies = {
-            what: tally
-            for what, tally in tallies.items()
-            if shown and what in _SHOWN and tally.settled < tally.asked
+            what: tally for what, tally in tallies.items() if tally.settled < tally.asked
         }
         watched = sys.stderr.isatty() or "ipykernel" in sys.modules
         self._bars = {

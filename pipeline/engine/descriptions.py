@@ -7,40 +7,36 @@ from dask.delayed import Delayed
 
 from spreadlab.engine.executors import Executor
 from spreadlab.engine.job import Job, step
+from spreadlab.engine.kind import Plan
 from spreadlab.engine.ledger import Failure, Ledger
-from spreadlab.kinds.competition.contest import Contest
-from spreadlab.kinds.localization.grid import Grid
-from spreadlab.storage.schema import Schema
 from spreadlab.tasks.graph.statistics import describe
 
 
 class _Description(Job):
-    def __init__(self, ledger: Ledger, schema: Schema, label: str, name: str | None, graph: Any):
-        self._ledger, self._schema, self._label = ledger, schema, label
-        self._name, self._graph = name, graph
+    def __init__(self, ledger: Ledger, plan: Plan, label: str, graph: Any) -> None:
+        self._ledger, self._plan, self._label, self._graph = ledger, plan, label, graph
 
     def task(self) -> Delayed:
         return step(describe, self._graph)
 
     def finish(self, result: dict[str, Any]) -> None:
-        about = {"catalogue": self._name, "statistics": result}
-        self._ledger.describe(self._schema, self._label, about)
+        name = self._plan.chosen["network"][self._label].catalogue_name
+        self._ledger.describe(self._plan, self._label, catalogue=name, statistics=result)
 
     def give_up(self, cause: str) -> None:
-        self._ledger.fail(Failure(f"the statistics of {self._label!r}", cause))
+        self._ledger.fail(Failure({"network": self._label}, f"its statistics: {cause}"))
 
 
-def undescribed(part: Grid | Contest, ledger: Ledger) -> list[str]:
-    described = ledger.groups[part.schema.name].manifest.networks
-    return [label for label in part.networks if label not in described]
-
-
-def description_jobs(
-    parts: list[Grid | Contest], ledger: Ledger, executor: Executor
-) -> Iterator[Job]:
+def undescribed(plans: list[Plan], ledger: Ledger) -> list[tuple[Plan, str]]:
     wanted = {
-        (part.schema.name, label): part for part in parts for label in undescribed(part, ledger)
+        (plan.group, ledger.title(plan, label)): (plan, label)
+        for plan in plans
+        for label in plan.axes["network"]
+        if "statistics" not in ledger.about(plan, label)
     }
-    for (_, label), part in wanted.items():
-        name, graph = part.networks[label].catalogue_name, executor.share(part.samples[label])
-        yield _Description(ledger, part.schema, label, name, graph)
+    return list(wanted.values())
+
+
+def description_jobs(plans: list[Plan], ledger: Ledger, executor: Executor) -> Iterator[Job]:
+    for plan, label in undescribed(plans, ledger):
+        yield _Description(ledger, plan, label, executor.share(plan.samples[label]))

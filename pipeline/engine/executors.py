@@ -29,7 +29,8 @@ class Serial:
     threads = 1
     raises = True
 
-    def __init__(self) -> None:
+    def __init__(self, block_size: int | None = None) -> None:
+        self.block_size = block_size
         self._waiting: list[Job] = []
 
     @property
@@ -43,15 +44,16 @@ class Serial:
     def share(self, value: Any) -> Any:
         return literal(value)
 
-    def submit(self, jobs: list[Job]) -> None:
+    def submit(self, jobs: list[Job], *, first: bool = False) -> None:
         self._waiting += jobs
 
     def collect(self) -> list[Outcome]:
         job = self._waiting.pop(0)
         return [Outcome(job, job.task().compute(scheduler="synchronous"))]
 
-    def close(self) -> None:
-        self._waiting.clear()
+    def withdraw(self) -> list[Job]:
+        jobs, self._waiting = self._waiting, []
+        return jobs
 
 
 class OnCluster:
@@ -59,7 +61,8 @@ class OnCluster:
 
     raises = False
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, block_size: int | None = None) -> None:
+        self.block_size = block_size
         self._connection = connection
         self._client: Any = connection.client
         self._running: dict[concurrent.futures.Future[Any], tuple[Job, Any]] = {}
@@ -81,11 +84,12 @@ class OnCluster:
             key = f"share-{new_family()}"
             return self._client.submit(pickle.loads, cloudpickle.dumps(value), key=key)
 
-    def submit(self, jobs: list[Job]) -> None:
+    def submit(self, jobs: list[Job], *, first: bool = False) -> None:
         # Earlier jobs go first, so that a worker ends one chain before it starts many.
         self._submissions += 1
         tasks = [job.task() for job in jobs]
-        futures = self._client.compute(tasks, optimize_graph=False, priority=-self._submissions)
+        priority = 0 if first else -self._submissions
+        futures = self._client.compute(tasks, optimize_graph=False, priority=priority)
         for job, future in zip(jobs, futures, strict=True):
             fetch = asyncio.run_coroutine_threadsafe(
                 _result(future), self._client.loop.asyncio_loop
@@ -104,14 +108,16 @@ class OnCluster:
         while not self._arrived.empty():
             arrived.append(self._arrived.get())
         self._check_connected()
-        return [Outcome(self._running.pop(fetch)[0], *fetch.result()) for fetch in arrived]
+        ours = [fetch for fetch in arrived if fetch in self._running]
+        return [Outcome(self._running.pop(fetch)[0], *fetch.result()) for fetch in ours]
 
-    def close(self) -> None:
-        """Withdraw our tasks, since the cluster may be someone else's."""
-        for fetch, (_, future) in self._running.items():
+    def withdraw(self) -> list[Job]:
+        """Take back all that is running."""
+        running, self._running = self._running, {}
+        for fetch, (_, future) in running.items():
             fetch.cancel()
             future.release()
-        self._running.clear()
+        return [job for job, _ in running.values()]
 
     def _tend(self) -> None:
         self._check_connected()

@@ -1,21 +1,26 @@
-"""The unit of work that both halves of a study hand to the driver."""
+"""The unit of work that every kind of study hands to the driver."""
 
 import socket
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from dask.delayed import Delayed, delayed
 
-from spreadlab import tasks
+from spreadlab.engine.calls import Watch
+from spreadlab.tasks import versions
 from spreadlab.tasks.errors import InputError
 
 
 class Job(ABC):
-    """Lives in the driver. Only its `task` goes to the cluster."""
+    """Lives in the driver. Only its `task` goes to the cluster.
+
+    A task that calls a user's function takes `watch` along, which the driver sets for each try.
+    """
 
     retried = False
+    watch = Watch()
 
     @abstractmethod
     def task(self) -> Delayed:
@@ -31,20 +36,24 @@ class Job(ABC):
         """Smaller jobs for the same work, to find out which part of it fails."""
         return []
 
+    def without(self, labels: Mapping[str, Any], cause: str) -> "Job | None":
+        """Give up the results that have these labels, and return the job for the rest, if any."""
+        return self
+
 
 class SameVersion:
     """A function that refuses to run on a worker whose spreadlab gives other results."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function, self.version = function, tasks.RESULTS_VERSION
+        self.function, self.versions = function, dict(versions.RESULTS_VERSIONS)
         self.__name__ = function.__name__
 
     def __call__(self, *arguments: Any) -> Any:
-        if self.version != tasks.RESULTS_VERSION:
+        if differing := self.versions.items() ^ versions.RESULTS_VERSIONS.items():
+            (_, name), _ = min(differing)
             raise InputError(
-                f"a worker on {socket.gethostname()} computes results version "
-                f"{tasks.RESULTS_VERSION}, and this run version {self.version}: "
-                "install the same spreadlab on both"
+                f"a worker on {socket.gethostname()} has another results version of {name} than "
+                "this run: install the same spreadlab on both"
             )
         return self.function(*arguments)
 

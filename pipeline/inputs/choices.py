@@ -7,42 +7,56 @@ Each can be a built-in's name, `{"name": ..., setting: value}`, a callable, `"fi
 import inspect
 import os
 from collections.abc import Callable, KeysView, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, get_type_hints
 
 import numpy as np
 
-from spreadlab.inputs.user_functions.identity import source_digest
+from spreadlab.inputs.user_functions.identity import code_digest
 from spreadlab.inputs.user_functions.loading import load_function, names_a_function
 from spreadlab.inputs.user_functions.portable import Portable
 from spreadlab.tasks.errors import InputError, unknown_name
 
-Table = Mapping[str, Callable[..., Any]]
+BuiltIns = Mapping[str, Callable[..., Any]]
 
 # The keywords that a user's callable of each kind may name.
 OFFERS = {
     "network model": ("seed", "rng"),
     "spread": ("network", "source", "beta", "rng"),
     "modification": ("network", "d_J", "rng"),
-    "method": ("network", "observers", "times", "beta", "rng"),
-    "ranking": ("network", "rng"),
+    "method": (
+        *("network", "observers", "times", "unreached", "as_of", "snapshot"),
+        *("beta", "delay", "rng"),
+    ),
+    "ranking": ("network", "k", "rng"),
     "placement": ("network", "rng"),
 }
+# What a user may say about a function, as an attribute of it or beside it in a dict.
+DECLARED = {"spread": ("delay_mean", "delay_spread"), "method": ("probabilities",)}
 
 
 @dataclass(frozen=True)
 class Choice:
-    """`identity` is how a store recognizes it; `builtin` is None for a user's own."""
+    """A built-in or a user's own function, with its settings bound.
+
+    Attributes:
+        builtin: its name, or None for a user's own.
+        identity: how a store recognizes it: its `name` or a digest of its `code`, and its settings.
+        defaults: the settings that a store from before they existed has in effect.
+        declared: what the user has said about it.
+    """
 
     label: str
     function: Callable[..., Any]
     builtin: str | None
     identity: dict[str, Any]
+    defaults: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    declared: dict[str, Any] = field(default_factory=dict, kw_only=True)
 
 
-def choose(kind: str, argument: Any, table: Table, folder: Path = Path()) -> Choice:
+def choose(kind: str, argument: Any, table: BuiltIns, folder: Path = Path()) -> Choice:
     """Resolve one argument. A file that it names is relative to `folder`."""
     settings = dict(argument) if isinstance(argument, Mapping) else {}
     if isinstance(argument, Mapping):
@@ -59,30 +73,35 @@ def choose(kind: str, argument: Any, table: Table, folder: Path = Path()) -> Cho
     raise InputError(f"a {kind} must be a name or a callable, not {argument!r:.80}")
 
 
-def labelled(field: str, arguments: Any, resolve: Callable[[Any], Any]) -> dict[str, Any]:
+def labelled(keyword: str, arguments: Any, resolve: Callable[[Any], Any]) -> dict[str, Any]:
     """Resolve one argument, a list of them, or a dict from labels to them. Keeps their order."""
     if isinstance(arguments, np.ndarray) and arguments.dtype.kind in "OUT":
         arguments = arguments.tolist()
-    if isinstance(arguments, Mapping) and not _is_one_with_settings(arguments):
+    if isinstance(arguments, Mapping) and not is_one_with_settings(arguments):
         pairs = [(str(label), resolve(argument)) for label, argument in arguments.items()]
     else:
         several = isinstance(arguments, list | tuple | KeysView)
         pairs = [_with_label(each, resolve) for each in (arguments if several else [arguments])]
     if not pairs:
-        raise InputError(f"{field} is empty: give at least one")
+        raise InputError(f"{keyword} is empty: give at least one")
     labels = [label for label, _ in pairs]
     for label in labels:
         if labels.count(label) > 1:
             raise InputError(
-                f"{field}: {label!r} is repeated. Remove one, or give each its own label in a dict"
+                f"{keyword}: {label!r} is repeated. Remove one, or give each its own label"
             )
     return dict(pairs)
 
 
-def _is_one_with_settings(arguments: Mapping[str, Any]) -> bool:
+def is_one_with_settings(arguments: Mapping[str, Any]) -> bool:
     """`{"path": "a.csv"}` is a file, but `{"path": graph}` is a graph with that label."""
     named = (arguments.get(key) for key in ("name", "path"))
-    return "function" in arguments or any(isinstance(each, str | os.PathLike) for each in named)
+    has_options = "graph" in arguments and not {"directed", "weights"}.isdisjoint(arguments)
+    return (
+        has_options
+        or "function" in arguments
+        or any(isinstance(each, str | os.PathLike) for each in named)
+    )
 
 
 def _with_label(argument: Any, resolve: Callable[[Any], Any]) -> tuple[str, Any]:
@@ -112,7 +131,7 @@ def checked(owner: str, settings: Mapping[str, Any], types: Mapping[str, Any]) -
     return values
 
 
-def _builtin(kind: str, name: str, settings: dict[str, Any], table: Table) -> Choice:
+def _builtin(kind: str, name: str, settings: dict[str, Any], table: BuiltIns) -> Choice:
     if name not in table:
         raise unknown_name(kind, name, table)
     function = table[name]
@@ -129,14 +148,20 @@ def _builtin(kind: str, name: str, settings: dict[str, Any], table: Table) -> Ch
         for key, value in (defaults | given).items()
     }
     bound = partial(function, **given) if given else function
-    return Choice(name, bound, name, {"name": name, **values})
+    return Choice(name, bound, name, {"name": name, **values}, defaults=defaults)
 
 
 def _own(kind: str, function: Callable[..., Any], settings: dict[str, Any]) -> Choice:
     named = function.func if isinstance(function, partial) else function
     label = getattr(named, "__name__", type(named).__name__).strip("<>")
-    version = settings.pop("version", getattr(function, "version", None))
+    declared = {
+        key: settings.get(key, getattr(function, key, None))
+        for key in ("version", *DECLARED.get(kind, ()))
+    }
+    declared = {key: value for key, value in declared.items() if value is not None}
     try:
+        unnamed = declared.keys() - inspect.signature(function).parameters.keys()
+        settings = {key: value for key, value in settings.items() if key not in unnamed}
         bound = partial(function, **settings) if settings else function
         signature = inspect.signature(bound)
     except (TypeError, ValueError) as error:
@@ -148,10 +173,33 @@ def _own(kind: str, function: Callable[..., Any], settings: dict[str, Any]) -> C
             f"{kind} {label!r} takes {strangers[0]!r}, but a {kind} may only name: "
             + ", ".join(OFFERS[kind])
         )
-    identity = {"source": source_digest(bound)}
-    if version is not None:
-        identity["version"] = str(version)
-    return Choice(label, Portable(bound, label), None, identity)
+    identity = _own_identity(bound, signature, declared, OFFERS[kind])
+    return Choice(label, Portable(bound, label), None, identity, declared=declared)
+
+
+def _own_identity(
+    function: Callable[..., Any],
+    signature: inspect.Signature,
+    declared: dict[str, Any],
+    offered: tuple[str, ...],
+) -> dict[str, Any]:
+    """Plain settings stand by name, so that any can become an axis. The rest go into the digest."""
+    bound = function if isinstance(function, partial) else partial(function)
+    given = bound.keywords | declared
+    defaults = {name: each.default for name, each in signature.parameters.items()}
+    plain = {
+        name: value.item() if isinstance(value, np.generic) else value
+        for name, value in (defaults | given).items()
+        if is_plain(value) and name not in (*offered, "name", "code", "along")
+    }
+    others = {name: value for name, value in given.items() if name not in plain}
+    version = {"version": str(declared["version"])} if "version" in declared else {}
+    return plain | version | {"code": code_digest(function, [bound.args, others])}
+
+
+def is_plain(value: Any) -> bool:
+    """Whether it can be a label on an axis."""
+    return isinstance(value, str | int | float | np.integer | np.floating) and value == value
 
 
 def required(signature: inspect.Signature) -> list[str]:

@@ -1,5 +1,6 @@
 """A placement of observers, which can be given as any ranking too."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -28,13 +29,13 @@ def _highest_ranked(
     ranking: Choice, network: Network, budget: int, rng: np.random.Generator
 ) -> np.ndarray:
     if ranking.builtin:
-        scores = _built_in_scores(ranking.builtin, network)
+        scores = _built_in_scores(ranking.function, network)
     else:
         scores = scores_by(ranking, network, rng.spawn(1)[0])
     return by_ranking(scores, budget, rng)
 
 
 @lru_cache(maxsize=2)
-def _built_in_scores(name: str, network: Network) -> np.ndarray:
-    """Kept, since a sweep asks again for each seed. None of these rankings draws anything."""
-    return RANKINGS[name](network, stream("unused"))
+def _built_in_scores(ranking: Callable[..., np.ndarray], network: Network) -> np.ndarray:
+    """Kept, since a sweep asks again for each seed."""
+    return ranking(network, stream("unused"))

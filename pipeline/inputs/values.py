@@ -30,7 +30,7 @@ def fractions(field: str, values: Any, interval: str) -> list[float]:
         if number is None or not 0 <= number <= 1 or number == excluded:
             raise InputError(f"{field} must be a number in {interval}, not {value!r}")
         rounded.append(number)
-    return _distinct(field, rounded)
+    return distinct(field, rounded)
 
 
 def whole_number(field: str, value: Any, least: int = 0) -> int:
@@ -48,7 +48,7 @@ def trials(field: str, values: Any, least: int = 1) -> list[int]:
     if isinstance(values, range) and values.start == 0 < values.step and len(values) >= least:
         return list(values)
     numbers = [whole_number(f"each of {field}", value) for value in _listed(field, values)]
-    return _distinct(field, numbers)
+    return distinct(field, numbers)
 
 
 def _is(value: Any, kind: type) -> bool:
@@ -65,7 +65,7 @@ def _listed(field: str, values: Any) -> list[Any]:
     return values
 
 
-def _distinct(field: str, values: list[Any]) -> list[Any]:
+def distinct(field: str, values: list[Any]) -> list[Any]:
     for value, count in Counter(values).items():
         if count > 1:
             raise InputError(f"{field}: {value} is repeated; give each value once")

@@ -1,1 +1,1 @@
-"""The kinds of study."""
+"""The kinds of study, a folder each. `table.py` lists them."""

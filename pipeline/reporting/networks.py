@@ -21,7 +21,10 @@ _COLUMNS = {
 
 def networks_table(ds: xr.Dataset, half: str) -> Table:
     about = json.loads(ds.attrs["networks"])
-    labels = pd.Index([label for label in ds.network.values if label in about], name="network")
+    titles = sorted(about, key=lambda title: list(about[title].get("at", {}).values()))
+    described = [title for title in titles if "statistics" in about[title]]
+    ordered = [t for label in ds.network.values for t in described if about[t]["network"] == label]
+    labels = pd.Index(ordered, name="network")
     columns = [*_COLUMNS, "components", "largest_component", "sampled_sources"]
     data = pd.DataFrame([about[label]["statistics"] for label in labels], labels, columns)
     shown = {title: data[key].map(f"{{:{form}}}".format) for key, (title, form) in _COLUMNS.items()}

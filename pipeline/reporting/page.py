@@ -17,8 +17,8 @@ from spreadlab.drawing.style import styled
 from spreadlab.io.output import write_table
 from spreadlab.reporting.latex import latex_table
 from spreadlab.reporting.parts import Part, Picture, Remark, Section, Table
-from spreadlab.reporting.provenance import citations, origins
-from spreadlab.storage.results import Results, totals
+from spreadlab.reporting.provenance import origins
+from spreadlab.storage.results import Results
 from spreadlab.tasks.progress import steps, watched
 
 _PIXELS_AN_INCH = 125
@@ -26,9 +26,14 @@ _LONGEST_NAME = 80
 
 
 def write_page(
-    folder: Path, title: str, sections: list[Section], halves: Results, counts: pd.DataFrame
+    folder: Path,
+    title: str,
+    sections: list[Section],
+    halves: Results,
+    totals: pd.DataFrame,
+    citations: dict[str, str],
 ) -> Path:
-    """Fill an empty folder. `counts` is the store's status."""
+    """Fill an empty folder. `totals` sum up the store's status."""
     shown: list[list[dict[str, Any]]] = [[] for _ in sections]
     parts = [(number, part) for number, each in enumerate(sections) for part in each.parts]
     with watched():
@@ -49,9 +54,9 @@ def write_page(
         made=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         version=version("spreadlab"),
         contents=contents,
-        totals=totals(counts).to_dict("index"),
+        totals=totals.to_dict("index"),
         origins={half: list(origins(ds)) for half, ds in halves.items()},
-        citations=citations(halves),
+        citations=citations,
     )
     page = folder / "index.html"
     page.write_text(html, "utf-8")

@@ -9,18 +9,6 @@ import xarray as xr
 from spreadlab.drawing.selection import catalogue, identities
 from spreadlab.io.datasets import DATASETS
 
-_PAPERS = {
-    "localization": (
-        "The localization study",
-        "Machura and Paluch, Impact of network topology changes on information source localization",
-    ),
-    "competition": (
-        "The competition benchmark",
-        "Topîrceanu, Competition-based benchmarking of influence ranking methods in social "
-        "networks (2018)",
-    ),
-}
-_TOLERANCE_MODEL = "Topîrceanu, Udrescu, Vladutiu and Marculescu, PeerJ Comput. Sci. 2, e42 (2016)"
 _METHODS = {
     "lptva": "Pinto, Thiran and Vetterli, Phys. Rev. Lett. 109, 068702 (2012)",
     "gmla": "Paluch, Lu, Suchecki, Szymański and Hołyst, Sci. Rep. 8, 2508 (2018)",
@@ -30,9 +18,7 @@ _METHODS = {
 
 def citations(halves: Mapping[str, xr.Dataset]) -> dict[str, str]:
     """What was used, and its reference."""
-    cited = dict(_PAPERS[half] for half in halves)
-    if "competition" in halves:
-        cited["The tolerance model"] = _TOLERANCE_MODEL
+    cited: dict[str, str] = {}
     for ds in halves.values():
         methods = {identity.get("name") for identity in identities(ds, "locator").values()}
         cited |= {f"The method {name}": _METHODS[name] for name in _METHODS if name in methods}
@@ -46,7 +32,6 @@ def origins(ds: xr.Dataset) -> Iterator[tuple[str, str]]:
     """The versions that wrote a half, and the settings or digest behind each of its labels."""
     packages = json.loads(ds.attrs["packages"])
     yield "written by", ", ".join(f"{name} {' and '.join(each)}" for name, each in packages.items())
-    yield "results version", str(ds.attrs["results_version"])
     for kind, labels in json.loads(ds.attrs["identities"]).items():
         plain = [label for label, identity in labels.items() if identity == {"name": label}]
         if plain:

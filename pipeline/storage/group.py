@@ -2,68 +2,50 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
 
 import numpy as np
-import xarray as xr
 
-from spreadlab.storage.schema import OUTER_AXES, TRIAL_AXES, Axes, Schema, State, Table, coordinate
-from spreadlab.storage.store import Store
+from spreadlab.storage.chunks import BadChunk, Box, Chunks, by_chunk, outer_index
+from spreadlab.storage.files import Files
+from spreadlab.storage.manifest import Manifest
+from spreadlab.storage.schema import Axes, State, Table
 from spreadlab.tasks.errors import InputError
-
-# Positions along each of a table's dims.
-Box = tuple[np.ndarray, ...]
-
-# What zarr's codecs raise for a bad checksum or a cut file.
-UNREADABLE = (ValueError, RuntimeError)
 
 
 class DamagedStore(InputError):
-    """A chunk fails its checksum, or a result marked done has no value."""
-
-    def __init__(self, store: Store, what: str) -> None:
-        super().__init__(
-            f"{store} is damaged: {what}. Run its study again to recompute what was lost"
-        )
+    """A chunk is missing or fails its checksum, or a result marked done has no value."""
 
 
 @dataclass(frozen=True)
 class Piece:
-    """Results for part of a table. Entries whose state is UNASKED are left as they are."""
+    """Results for part of one slab. Entries whose state is UNASKED are left as they are."""
 
     table: Table
     box: Box
     variables: dict[str, np.ndarray]
 
 
-def blank(table: Table, shape: tuple[int, ...]) -> dict[str, np.ndarray]:
-    """A piece's variables, before any result is in."""
-    return {
-        name: np.full(shape[: len(dims)], table.fill(name))
-        for name, dims in table.variables.items()
-    }
-
-
-def as_dataset(table: Table, axes: Axes, variables: dict[str, np.ndarray]) -> xr.Dataset:
-    return xr.Dataset(
-        {
-            name: (dims, variables[name], table.attributes(name))
-            for name, dims in table.variables.items()
-        },
-        {axis: coordinate(axis, axes[axis]) for axis in table.dims},
-    )
-
-
+@dataclass(frozen=True)
 class Group:
-    def __init__(self, store: Store, schema: Schema) -> None:
-        self.store, self.schema = store, schema
-        self.manifest = store.manifests[schema.name]
+    """Make a new one after its manifest has grown. `where` names the store in messages."""
 
-    def array(self, name: str) -> Any:
-        return self.store.arrays[self.schema.name][name]
+    name: str
+    manifest: Manifest
+    files: Files
+    where: str
+
+    @property
+    def tables(self) -> list[Table]:
+        return list(self.manifest.tables.values())
+
+    def chunks(self, table: Table, name: str) -> Chunks:
+        lengths = tuple(self.manifest.chunks[axis] for axis in table.dims_of(name))
+        return Chunks(self.files, f"{self.name}/{name}", lengths, table.fill(name))
 
     def box(self, table: Table, axes: Axes | None = None) -> Box:
         """Where the given labels lie. An axis that is not given is taken whole."""
@@ -89,123 +71,128 @@ class Group:
         }
 
     def slabs(self, table: Table, box: Box) -> Iterator[Box]:
-        """The box in parts of bounded size: one network, and one chunk of trials, at a time."""
+        """The box in parts of bounded size: one label of the outer axes, and a chunk of trials."""
         if any(len(positions) == 0 for positions in box):
             return iter(())
-        cuts = []
-        for axis, positions in zip(table.dims, box, strict=True):
-            if axis in OUTER_AXES + TRIAL_AXES:
-                chunk = positions // self.manifest.chunks[axis]
-                order = np.argsort(chunk, kind="stable")
-                cuts.append(np.split(positions[order], np.flatnonzero(np.diff(chunk[order])) + 1))
-            else:
-                cuts.append([positions])
+        cuts = [
+            [positions[among] for _, among in by_chunk(positions, self.manifest.chunks[axis])]
+            if axis in (*table.outer, table.trial)
+            else [positions]
+            for axis, positions in zip(table.dims, box, strict=True)
+        ]
         return product(*cuts)
 
-    def get(self, name: str, box: Box) -> np.ndarray:
-        array = self.array(name)
-        try:
-            return array.oindex[_selection(box[: array.ndim])]
-        except UNREADABLE as error:
-            raise DamagedStore(self.store, f"a chunk of {array.path} is unreadable") from error
+    def stored_slabs(self, table: Table, axes: Axes | None = None) -> Iterator[Box]:
+        """Those with anything in them, so that the work follows the results and not the axes."""
+        stored = {
+            self._slab_of(table, index)
+            for name in table.names
+            for index in self.chunks(table, name).stored()
+        }
+        for slab in self.slabs(table, self.box(table, axes)):
+            if self._slab_of(table, self._first_chunk(table, slab)) in stored:
+                yield slab
 
-    def set(self, name: str, box: Box, values: Any) -> None:
-        array = self.array(name)
-        array.oindex[_selection(box[: array.ndim])] = values
+    def _first_chunk(self, table: Table, box: Box) -> tuple[int, ...]:
+        pairs = zip(table.dims, box, strict=True)
+        return tuple(int(positions[0]) // self.manifest.chunks[axis] for axis, positions in pairs)
+
+    @staticmethod
+    def _slab_of(table: Table, chunk: tuple[int, ...]) -> tuple[int, ...]:
+        return (*chunk[: len(table.outer)], chunk[table.dims.index(table.trial)])
+
+    def get(self, table: Table, name: str, box: Box) -> np.ndarray:
+        try:
+            return self.chunks(table, name).get(box)
+        except BadChunk as error:
+            raise self._damage(f"the chunk {error} is unreadable") from None
+
+    def set(self, table: Table, name: str, box: Box, values: Any) -> None:
+        self.chunks(table, name).set(box, values)
 
     def read(self, table: Table, box: Box) -> dict[str, np.ndarray]:
         """The table's variables, checked, and missing where the state does not vouch for them."""
         # The state is read first and written last, so this is sound while a run is going.
-        state = self.get(table.state, box)
-        variables = {table.state: state}
-        for name in table.values | table.shared:
-            values, vouched = self.get(name, box), table.vouched(name, state)
+        state = self.get(table, table.state, box)
+        variables = {}
+        for name, variable in table.variables.items():
+            values, vouched = self.get(table, name, box), table.vouched(name, state)
             present = ~np.isnan(values)
-            if (vouched & ~present).any():
-                raise DamagedStore(self.store, f"results marked done have no {name}")
+            if not variable.optional and (vouched & ~present).any():
+                raise self._damage(f"results marked done have no {name}")
             # A second look at the state tells a lost one from one that a run has just set.
             if (
-                name in table.values
-                and (state[present] == State.UNASKED).any()
-                and (self.get(table.state, box)[present] == State.UNASKED).any()
+                not variable.shared
+                and (present & (state == State.UNASKED)).any()
+                and (self.get(table, table.state, box)[present] == State.UNASKED).any()
             ):
-                raise DamagedStore(self.store, f"values of {name} have lost their state")
+                raise self._damage(f"values of {name} have lost their state")
             values[~vouched] = np.nan
             variables[name] = values
-        return variables
+        return variables | {table.state: state}
 
-    def dataset(self, axes: Axes | None = None) -> xr.Dataset:
-        """The results along the given labels, in their order, loaded."""
-        axes = self.manifest.axes | (axes or {})
-        tables = [
-            as_dataset(table, axes, self.read(table, self.box(table, axes)))
-            for table in self.schema.tables
-        ]
-        merged = xr.merge(tables, join="exact", compat="override", combine_attrs="override")
-        return merged.assign_attrs(self.manifest.provenance(self.schema, axes))
+    def count_chunks(self) -> dict[str, int]:
+        return {table.state: len(self.chunks(table, table.state).stored()) for table in self.tables}
+
+    def check_whole(self) -> None:
+        for state, count in self.count_chunks().items():
+            if count < self.manifest.n_chunks.get(state, 0):
+                raise self._damage(f"chunks of {self.name}/{state} are missing")
+
+    def _damage(self, what: str) -> DamagedStore:
+        return DamagedStore(
+            f"{self.where} is damaged: {what}. Run its study again to recompute what was lost"
+        )
 
     def write(self, pieces: Iterable[Piece]) -> None:
         """Pieces that lie in one slab share one rewrite of its chunks."""
         by_slab: dict[tuple[Any, ...], list[Piece]] = defaultdict(list)
         for piece in pieces:
-            chunks = [
-                positions[0] // self.manifest.chunks[axis]
-                for axis, positions in zip(piece.table.dims, piece.box, strict=True)
-                if axis in OUTER_AXES + TRIAL_AXES
-            ]
-            by_slab[piece.table.state, *chunks].append(piece)
+            slab = self._slab_of(piece.table, self._first_chunk(piece.table, piece.box))
+            by_slab[piece.table.state, *slab].append(piece)
         for together in by_slab.values():
             self._write_slab(together[0].table, together)
 
     def _write_slab(self, table: Table, pieces: list[Piece]) -> None:
-        around = tuple(
-            self._whole_chunks(axis, np.concatenate([piece.box[dim] for piece in pieces]))
-            for dim, axis in enumerate(table.dims)
-        )
-        for name, dims in table.variables.items():
-            stored = self.get(name, around)
-            for piece in pieces:
-                state = piece.variables[table.state]
-                new = state != State.UNASKED if name == table.state else table.vouched(name, state)
-                within = _index(tuple(piece.box[dim] - around[dim][0] for dim in range(len(dims))))
-                stored[within] = np.where(new, piece.variables[name], stored[within])
-            self.set(name, around, stored)
+        along = (np.concatenate(each) for each in zip(*(p.box for p in pieces), strict=True))
+        around = tuple(np.arange(positions.min(), positions.max() + 1) for positions in along)
+        places = [
+            tuple(positions - span[0] for positions, span in zip(piece.box, around, strict=True))
+            for piece in pieces
+        ]
+        for name in (name for name in table.names if any(name in p.variables for p in pieces)):
+            stored = self.get(table, name, around)
+            for piece, place in zip(pieces, places, strict=True):
+                if name in piece.variables:
+                    within, state = outer_index(place[: stored.ndim]), piece.variables[table.state]
+                    if name == table.state:
+                        # A result that is run again for a new variable, and fails, stays done.
+                        new = (state != State.UNASKED) & (stored[within] != State.DONE)
+                    else:
+                        new = table.vouched(name, state)
+                    stored[within] = np.where(new, piece.variables[name], stored[within])
+            self.set(table, name, around, stored)
 
-    def _whole_chunks(self, axis: str, positions: np.ndarray) -> np.ndarray:
-        """zarr writes a whole chunk without reading it again."""
-        length = self.manifest.chunks[axis]
-        start, stop = positions.min() // length * length, (positions.max() // length + 1) * length
-        return np.arange(start, min(stop, len(self.manifest.axes[axis])))
+    def with_axis(self, axis: str, owner: str | None, label: Any) -> Manifest:
+        """Copy the chunks to where they lie with one more dimension, and give that layout.
 
-    def ask(self, table: Table, box: Box, wanted: np.ndarray | bool = True) -> tuple[int, int]:
-        """Mark what is wanted and not settled as pending; failures get another try.
-
-        `wanted` broadcasts against each slab. Returns how many are wanted, and how many pending.
+        The old ones serve until the layout is committed, and are dropped after that.
         """
-        asked = pending = 0
-        for slab in self.slabs(table, box):
-            state = self.get(table.state, slab)
-            here = np.broadcast_to(wanted, state.shape)
-            new = here & ((state == State.UNASKED) | (state == State.FAILED))
-            if new.any():
-                state[new] = State.PENDING
-                self.set(table.state, slab, state)
-            asked += table.count(here)
-            pending += table.count(here & (state == State.PENDING))
-        return asked, pending
+        wider = replace(self, manifest=deepcopy(self.manifest))
+        wider.manifest.add_axis(axis, owner, label)
+        for old, new in zip(self.tables, wider.tables, strict=True):
+            place = new.dims.index(axis)
+            for name in old.names:
+                chunks = self.chunks(old, name)
+                for index in chunks.stored():
+                    moved = chunks.key((*index[:place], 0, *index[place:]))
+                    self.files.write(moved, self.files.read(chunks.key(index)) or b"")
+        return wider.manifest
 
-
-def _selection(box: Box) -> tuple[slice | np.ndarray, ...]:
-    """Runs become slices, which are several times faster than lists of positions."""
-    return tuple(_as_run(positions) or positions for positions in box)
-
-
-def _index(box: Box) -> tuple[Any, ...]:
-    """The box as an index into a NumPy array."""
-    runs = tuple(map(_as_run, box))
-    return runs if all(runs) else np.ix_(*box)
-
-
-def _as_run(positions: np.ndarray) -> slice | None:
-    start = int(positions[0]) if len(positions) else 0
-    return slice(start, start + len(positions)) if (np.diff(positions) == 1).all() else None
+    def drop_other_layouts(self) -> None:
+        for table in self.tables:
+            for name in table.names:
+                chunks = self.chunks(table, name)
+                for index in chunks.on_file():
+                    if len(index) != len(chunks.lengths):
+                        self.files.delete(chunks.key(index))

@@ -2,132 +2,133 @@
 
 import json
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from importlib.metadata import version
 from typing import Any, Self
 
 import numpy as np
-import zarr
-from zarr.codecs import Crc32cCodec, ZstdCodec
 
-from spreadlab.storage.schema import (
-    FORMAT_VERSION,
-    OUTER_AXES,
-    TRIAL_AXES,
-    Axes,
-    Schema,
-    coordinate,
-)
-from spreadlab.tasks import RESULTS_VERSION
+from spreadlab.storage.schema import FORMAT_VERSION, Axes, Table, Variable
 
 _PACKAGES = ("spreadlab", "numpy", "scipy", "numba", "networkx", "dask", "xarray", "zarr")
 _CHUNK_VALUES = 2**17
 _MOST_TRIALS_A_CHUNK = 256
-_LABELS_A_CHUNK = 2**12
-# zstd alone accepts a flipped bit.
-_CODECS = (ZstdCodec(level=1), Crc32cCodec())
 
 
 @dataclass
 class Manifest:
-    """Kept in the group's attributes, each field as JSON text, so that netCDF can hold it too.
-
+    """
     Attributes:
-        axes: the labels along each axis. They only grow at their ends.
-        chunks: the chunk length along each axis, fixed when the group is made.
-        identities: kind → label → the settings, source hash or fingerprint behind the label.
-        networks: label → its catalogue name and its statistics.
+        kind: of the study whose results these are.
+        tables: by the names of their states.
+        axes: the labels along each dimension. They only grow at their ends.
+        extra: the dimensions that the kind's own tables lack. One that is a setting, as N is, maps
+            to the axis whose entries have it; others map to None.
+        settings: the one label of each axis that is no dimension.
+        chunks: the chunk length along each dimension, which never changes.
+        n_chunks: how many chunks each state has at least. With fewer, some were lost.
+        identities: axis → label → the settings, code digest or fingerprint behind the label.
+        networks: title → a network's label, catalogue name and statistics.
         packages: name → every version that has written to the group.
     """
 
+    kind: str
+    tables: dict[str, Table] = field(default_factory=dict)
     axes: Axes = field(default_factory=dict)
+    extra: dict[str, str | None] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
     chunks: dict[str, int] = field(default_factory=dict)
+    n_chunks: dict[str, int] = field(default_factory=dict)
     identities: dict[str, dict[str, Any]] = field(default_factory=dict)
     networks: dict[str, dict[str, Any]] = field(default_factory=dict)
     packages: dict[str, list[str]] = field(default_factory=dict)
-    results_version: int = RESULTS_VERSION
+
+    def to_json(self) -> dict[str, Any]:
+        """Lists keep the order of tables and variables, since keys are written sorted."""
+        tables = [asdict(table) for table in self.tables.values()]
+        for table in tables:
+            table["variables"] = list(table["variables"].items())
+        runs = {table.trial: _runs(self.axes[table.trial]) for table in self.tables.values()}
+        return vars(self) | {"tables": tables, "axes": self.axes | runs}
 
     @classmethod
-    def from_attributes(cls, attributes: Mapping[str, Any]) -> Self:
-        names = ("axes", "chunks", "identities", "networks", "packages")
-        fields = {name: json.loads(attributes[name]) for name in names}
-        for axis in set(TRIAL_AXES) & set(fields["axes"]):
-            fields["axes"][axis] = [n for run in fields["axes"][axis] for n in range(*run)]
-        return cls(**fields, results_version=attributes["results_version"])
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        tables, axes = {}, dict(fields["axes"])
+        for table in fields["tables"]:
+            variables = {name: Variable(**about) for name, about in table["variables"]}
+            tuples = {key: tuple(table[key]) for key in ("dims", "outer")}
+            tables[table["state"]] = Table(**table | tuples | {"variables": variables})
+            axes[table["trial"]] = from_runs(fields["axes"][table["trial"]])
+        return replace(cls(**fields), tables=tables, axes=axes)
 
-    def provenance(self, schema: Schema, axes: Axes) -> dict[str, Any]:
-        """The attributes that say how the results along `axes` were made."""
+    def provenance(self, axes: Axes) -> dict[str, Any]:
+        """The attributes that say how the results along `axes` were made. Text suits netCDF too."""
         identities = {
-            kind: {
-                label: identity
-                for label, identity in self.identities.get(kind, {}).items()
-                if not labelled or label in axes[labelled[0]]
+            axis: {
+                label: by_label[label] for label in axes.get(axis, by_label) if label in by_label
             }
-            for kind, labelled in schema.identified.items()
+            for axis, by_label in self.identities.items()
         }
-        networks = {name: about for name, about in self.networks.items() if name in axes["network"]}
-        return {
-            "format_version": FORMAT_VERSION,
-            "results_version": self.results_version,
-            "identities": _text(identities),
-            "networks": _text(networks),
-            "packages": _text(self.packages),
+        networks = {
+            title: about
+            for title, about in self.networks.items()
+            if about["network"] in axes["network"]
+            and all(value in axes[axis] for axis, value in about.get("at", {}).items())
+        }
+        texts = {"identities": identities, "networks": networks}
+        texts |= {"settings": self.settings, "packages": self.packages}
+        return {"format_version": FORMAT_VERSION, "kind": self.kind} | {
+            name: json.dumps(value, sort_keys=True, ensure_ascii=False)
+            for name, value in texts.items()
         }
 
-    def grow(self, schema: Schema, axes: Axes) -> None:
-        for axis, labels in axes.items():
-            self.axes[axis] = list(dict.fromkeys([*self.axes.get(axis, []), *labels]))
-        self.chunks = self.chunks or _chunk_lengths(schema, self.axes)
-        for package in _PACKAGES:
-            self.packages[package] = sorted({*self.packages.get(package, []), version(package)})
+    def add_axis(self, axis: str, owner: str | None, label: Any) -> None:
+        """A new dimension, with the results so far at `label`. Their chunks are yet to move."""
+        self.extra[axis], self.axes[axis], self.chunks[axis] = owner, [label], 1
+        self.settings.pop(axis, None)
+        self.tables = {name: _along(table, [axis]) for name, table in self.tables.items()}
 
-    def lay_out(self, schema: Schema, root: zarr.Group) -> None:
-        """Create the group with its coordinates, and its variables without any values."""
-        axes = {
-            axis: _runs(labels) if axis in TRIAL_AXES else labels
-            for axis, labels in self.axes.items()
-        }
-        layout = {"axes": _text(axes), "chunks": _text(self.chunks)}
-        group = root.create_group(
-            schema.name, attributes=self.provenance(schema, self.axes) | layout
-        )
-        for axis, labels in self.axes.items():
-            values = coordinate(axis, labels)
-            group.create_array(
-                axis,
-                shape=values.shape,
-                dtype=str if values.dtype == object else values.dtype,
-                chunks=(_LABELS_A_CHUNK,),
-                compressors=_CODECS,
-                dimension_names=[axis],
-                config={"write_empty_chunks": True},
-            )[:] = values
-        for table in schema.tables:
-            for name, dims in table.variables.items():
-                group.create_array(
-                    name,
-                    shape=tuple(len(self.axes[axis]) for axis in dims),
-                    dtype=table.fill(name).dtype,
-                    fill_value=table.fill(name),
-                    chunks=tuple(self.chunks[axis] for axis in dims),
-                    chunk_key_encoding={"name": "default", "separator": "."},
-                    compressors=_CODECS,
-                    dimension_names=dims,
-                    attributes=table.attributes(name),
-                )
+    def grow(self, tables: Iterable[Table], axes: Axes) -> None:
+        """Make room for these tables' variables, at these labels."""
+        for declared in tables:
+            table = self.tables.get(declared.state)
+            new = {
+                # Results from before a variable lack it, until a study asks for them again.
+                name: replace(each, optional=each.optional or each.on_request or table is not None)
+                for name, each in declared.variables.items()
+                if table is None or name not in table.variables
+            }
+            table = table or _along(replace(declared, variables={}), self.extra)
+            self.tables[table.state] = replace(table, variables=table.variables | new)
+            for axis in table.dims:
+                self.axes[axis] = list(dict.fromkeys([*self.axes.get(axis, []), *axes[axis]]))
+            self.chunks = _chunk_lengths(table, self.axes) | self.chunks
+        for package, installed in _versions().items():
+            self.packages[package] = sorted({*self.packages.get(package, []), installed})
 
 
-def _chunk_lengths(schema: Schema, axes: Axes) -> dict[str, int]:
+def _along(table: Table, axes: Iterable[str]) -> Table:
+    """Extra axes follow the outer ones, and are outer themselves."""
+    outer = (*table.outer, *axes)
+    return replace(table, outer=outer, dims=outer + table.dims[len(table.outer) :])
+
+
+def _chunk_lengths(table: Table, axes: Axes) -> dict[str, int]:
     """A chunk spans the settings of one network, with some room to grow, and a run of trials."""
     lengths = {
-        axis: 1 if axis in OUTER_AXES else max(len(labels), 3)
-        for axis, labels in axes.items()
-        if axis not in TRIAL_AXES
+        axis: 1 if axis in table.outer else max(len(axes[axis]), 3)
+        for axis in table.dims
+        if axis != table.trial
     }
-    a_trial = math.prod(lengths.get(axis, 1) for axis in schema.tables[0].dims)
-    trials = min(max(_CHUNK_VALUES // a_trial, 1), _MOST_TRIALS_A_CHUNK)
-    return {axis: lengths.get(axis, trials) for axis in axes}
+    trials = max(_CHUNK_VALUES // math.prod(lengths.values()), 1)
+    return lengths | {table.trial: min(trials, _MOST_TRIALS_A_CHUNK)}
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {package: version(package) for package in _PACKAGES}
 
 
 def _runs(numbers: list[int]) -> list[list[int]]:
@@ -140,5 +141,5 @@ def _runs(numbers: list[int]) -> list[list[int]]:
     return [[int(run[0]), int(run[-1]) + 1] for run in runs if len(run)]
 
 
-def _text(value: Any) -> str:
-    return json.dumps(value, sort_keys=True, ensure_ascii=False)
+def from_runs(runs: list[list[int]]) -> list[int]:
+    return [number for run in runs for number in range(*run)]

@@ -1,48 +1,50 @@
 """Turning damaged results back into pending ones, so that a run recomputes them."""
 
-from contextlib import suppress
-from itertools import product
-
 import numpy as np
-from zarr.core.sync import sync
 
-from spreadlab.storage.group import UNREADABLE, Box, DamagedStore, Group
+from spreadlab.storage.chunks import BadChunk, Box, Chunks
+from spreadlab.storage.group import DamagedStore, Group
 from spreadlab.storage.schema import State, Table
 
 
-def repair(group: Group) -> int:
-    """Returns how many slabs were damaged. A kill midway leaves damage that is found again."""
-    damaged = 0
-    for table in group.schema.tables:
-        for slab in group.slabs(table, group.box(table)):
-            with suppress(DamagedStore):
+def repair(group: Group) -> bool:
+    """Returns whether there was damage. A kill midway leaves damage that is found again."""
+    damaged = False
+    try:
+        group.check_whole()
+    except DamagedStore:
+        damaged = True
+    for table in group.tables:
+        for slab in group.stored_slabs(table):
+            try:
                 group.read(table, slab)
-                continue
-            for name in table.variables:
-                _drop_unreadable_chunks(group, name, slab)
-            _mark_lost_results(group, table, slab)
-            damaged += 1
+            except DamagedStore:
+                _mark_lost_results(group, table, slab)
+                damaged = True
     return damaged
 
 
-def _drop_unreadable_chunks(group: Group, name: str, slab: Box) -> None:
-    array = group.array(name)
-    spans = [np.unique(slab[dim] // length).tolist() for dim, length in enumerate(array.chunks)]
-    for chunk in product(*spans):
-        try:
-            array.blocks[chunk]
-        except UNREADABLE:
-            sync(group.store.files.delete(f"{array.path}/{array.metadata.encode_chunk_key(chunk)}"))
-
-
 def _mark_lost_results(group: Group, table: Table, slab: Box) -> None:
-    state = group.get(table.state, slab)
+    spoilt = {name: _unreadable(group.chunks(table, name), slab) for name in table.names}
+    state = group.get(table, table.state, slab)
     lost = np.zeros(state.shape, bool)
-    for name in table.values | table.shared:
-        missing = np.isnan(group.get(name, slab))
-        if name in table.shared:
-            lost |= (state == State.DONE) & missing[..., np.newaxis]
-        else:
-            lost |= np.where(missing, state == State.DONE, state == State.UNASKED)
+    for name, variable in table.variables.items():
+        missing = np.isnan(group.get(table, name, slab))
+        if spoilt[name] or not variable.optional:
+            lost |= (state == State.DONE) & (missing[..., None] if variable.shared else missing)
+        if not variable.shared:
+            lost |= (state == State.UNASKED) & ~missing
     state[lost] = State.PENDING
-    group.set(table.state, slab, state)
+    group.set(table, table.state, slab, state)
+
+
+def _unreadable(chunks: Chunks, slab: Box) -> bool:
+    """Delete those that are, and say if there were any."""
+    found = False
+    for index in chunks.touched(slab):
+        try:
+            chunks.load(index)
+        except BadChunk:
+            chunks.files.delete(chunks.key(index))
+            found = True
+    return found

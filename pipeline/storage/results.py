@@ -1,99 +1,126 @@
-"""Looking into a store: its results, and how far it has got."""
+"""A store's results as xarray Datasets."""
 
+import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
+from xarray.backends import BackendArray
+from xarray.core import indexing
 
-from spreadlab.kinds.competition.performance import with_performance
+from spreadlab.storage.chunks import Box, Chunks
+from spreadlab.storage.files import MemoryFiles
 from spreadlab.storage.group import Group
-from spreadlab.storage.schema import CELLS, COMPETITION, SCHEMAS, Axes, State, Table
-from spreadlab.storage.store import Location, Store
+from spreadlab.storage.schema import Axes, Table, coordinate, in_order
+from spreadlab.storage.store import Store
 from spreadlab.tasks.errors import InputError
 
-# A cell takes the first of these states that any of its methods has.
-_WORST_FIRST = (State.PENDING, State.FAILED, State.UNREACHABLE, State.DONE)
+# A table of more entries than this stays compressed in memory, and is unpacked as it is used.
+MOST_UNPACKED = 2_000_000
 
 
 class Results(dict[str, xr.Dataset]):
-    """The halves of a study that are present, by name and as attributes."""
+    """The groups of a study's results, by name and as attributes: `results.localization`."""
 
-    @property
-    def localization(self) -> xr.Dataset:
-        return self["localization"]
-
-    @property
-    def competition(self) -> xr.Dataset:
-        return self["competition"]
+    def __getattr__(self, name: str) -> xr.Dataset:
+        if name not in self:
+            raise _Absent(self._absent(name))
+        return self[name]
 
     def __missing__(self, name: str) -> xr.Dataset:
-        raise KeyError(f"no {name} results here; there are: {', '.join(self) or 'none'}")
+        raise KeyError(self._absent(name))
+
+    def _absent(self, name: str) -> str:
+        return f"no {name} results here; there are: {', '.join(self) or 'none'}"
 
 
-def open(store: Location) -> Results:
-    """All that a store holds, checked for damage and loaded. A run may be writing to it."""
-    return load(Store.to_read(store))
+class _Absent(AttributeError, KeyError):
+    """Callers catch the one, and Python's own protocols the other."""
 
 
-def load(store: Store, selection: Mapping[str, Axes] | None = None) -> Results:
-    """The selected labels of the selected groups; by default, everything."""
-    results = Results()
-    for name, schema in SCHEMAS.items():
-        if name in store.manifests and (selection is None or name in selection):
-            ds = Group(store, schema).dataset(selection[name] if selection else None)
-            results[name] = with_performance(ds) if schema is COMPETITION else ds
-    return results
-
-
-def half_of(results: Any, name: str) -> xr.Dataset:
-    """A half's Dataset, from itself, from `Results` or from a store's path."""
-    if isinstance(results, str | os.PathLike):
-        results = load(Store.to_read(results), {name: {}})
-    ds = results.get(name) if isinstance(results, Results) else results
-    if not isinstance(ds, xr.Dataset) or next(iter(SCHEMAS[name].tables[0].values)) not in ds:
-        raise InputError(f"these are not {name} results")
-    return ds.compute()
-
-
-def status(store: Location) -> pd.DataFrame:
-    """How many of the cells, matches and runs asked for are in each state, by network.
-
-    It reads every chunk, so damage raises an error. Memory does not grow with the store.
-    """
-    opened = Store.to_read(store)
-    rows = {
-        (table.counts, *key): counts
-        for name, schema in SCHEMAS.items()
-        if name in opened.manifests
-        for table in schema.tables
-        for key, counts in _counts(Group(opened, schema), table)
-        if counts.any()
+def dataset(group: Group, axes: Axes | None = None) -> xr.Dataset:
+    """The results at the given labels, checked for damage. Later runs do not change it."""
+    group.check_whole()
+    given = axes or {}
+    axes = {
+        axis: given[axis] if axis in given else in_order(labels)
+        for axis, labels in group.manifest.axes.items()
     }
-    index = pd.MultiIndex.from_tuples(rows, names=["what", "network", "locator"])
-    frame = pd.DataFrame(rows.values(), index, [state.name.lower() for state in _WORST_FIRST])
-    return frame.assign(asked=frame.sum(axis=1))[["asked", "done", *frame.columns[:-1]]]
+    tables = [labelled(table, axes, _variables(group, table, axes)) for table in group.tables]
+    merged = xr.merge(tables, join="exact", compat="override", combine_attrs="override")
+    return merged.assign_attrs(group.manifest.provenance(axes))
 
 
-def totals(counts: pd.DataFrame) -> pd.DataFrame:
-    """`status` summed over the networks, without its rows for single methods."""
-    return counts[counts.index.get_level_values("locator") == ""].groupby("what", sort=False).sum()
+def labelled(table: Table, axes: Axes, variables: dict[str, Any]) -> xr.Dataset:
+    internal = {name for name, variable in table.variables.items() if variable.internal}
+    return xr.Dataset(
+        {
+            name: xr.Variable(table.dims_of(name), variables[name], table.attributes(name))
+            for name in table.names
+            if name not in internal
+        },
+        {axis: coordinate(axes[axis]) for axis in table.dims},
+    )
 
 
-def _counts(group: Group, table: Table) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
-    """Counts in the order of `_WORST_FIRST`; for each method too, where the methods differ."""
-    methods = group.manifest.axes["locator"] if table is CELLS else []
-    for network in group.manifest.axes["network"]:
-        overall = np.zeros(len(_WORST_FIRST), int)
-        by_method = np.zeros((len(methods), len(_WORST_FIRST)), int)
-        for slab in group.slabs(table, group.box(table, {"network": [network]})):
-            state = group.read(table, slab)[table.state]
-            so_far = [table.count(np.isin(state, _WORST_FIRST[:n])) for n in range(5)]
-            overall += np.diff(so_far)
-            for position, counts in enumerate(by_method):
-                counts += [np.sum(state[..., position] == each) for each in _WORST_FIRST]
-        yield (network, ""), overall
-        if (by_method != overall).any():
-            yield from zip(((network, method) for method in methods), by_method, strict=True)
+def half_of(results: Any, kind: str) -> xr.Dataset:
+    """The Dataset of one kind of study, from itself, from `Results` or from a store's path."""
+    if isinstance(results, str | os.PathLike):
+        store = Store.to_read(results)
+        groups = [name for name, manifest in store.manifests.items() if manifest.kind == kind]
+        return dataset(store.group(_the_one(groups, kind)))
+    if isinstance(results, Results):
+        groups = [name for name, ds in results.items() if ds.attrs["kind"] == kind]
+        return results[_the_one(groups, kind)]
+    if not isinstance(results, xr.Dataset) or results.attrs.get("kind", kind) != kind:
+        raise InputError(f"these are not {kind} results")
+    on_dask = any(variable.chunks for variable in results.variables.values())
+    return results.compute() if on_dask else results
+
+
+def _the_one(groups: Collection[str], kind: str) -> str:
+    if not groups:
+        raise InputError(f"these are not {kind} results")
+    if len(groups) > 1 and kind not in groups:
+        raise InputError(
+            f"there are several groups of {kind} results: {', '.join(groups)}. "
+            f"Pick one, as in sl.open(store)[{min(groups)!r}]"
+        )
+    return kind if kind in groups else min(groups)
+
+
+def _variables(group: Group, table: Table, axes: Axes) -> dict[str, Any]:
+    box = group.box(table, axes)
+    if math.prod(map(len, box)) <= MOST_UNPACKED:
+        return group.read(table, box)
+    copy = replace(group, files=MemoryFiles())
+    for slab in group.stored_slabs(table, axes):
+        for name, values in group.read(table, slab).items():
+            copy.set(table, name, slab, values)
+    packed = {name: _Packed(copy.chunks(table, name), box) for name in table.names}
+    lazy: dict[str, Any] = {name: indexing.LazilyIndexedArray(packed[name]) for name in packed}
+    return {name: indexing.CopyOnWriteArray(array) for name, array in lazy.items()}
+
+
+@dataclass
+class _Packed(BackendArray):
+    """Compressed chunks as an array, in the way that xarray's guide to backends gives."""
+
+    chunks: Chunks
+    box: Box
+
+    def __post_init__(self) -> None:
+        self.box = self.box[: len(self.chunks.lengths)]
+        self.shape, self.dtype = tuple(map(len, self.box)), self.chunks.fill.dtype
+
+    def __getitem__(self, key: Any) -> Any:
+        outer = indexing.IndexingSupport.OUTER
+        return indexing.explicit_indexing_adapter(key, self.shape, outer, self._unpack)
+
+    def _unpack(self, key: tuple[Any, ...]) -> np.ndarray:
+        picked = [positions[each] for positions, each in zip(self.box, key, strict=True)]
+        values = self.chunks.get(tuple(map(np.atleast_1d, picked)))
+        return values.reshape([len(each) for each in picked if each.ndim])

@@ -1,30 +1,30 @@
-"""Opening, locking and growing a store.
+"""Opening, locking and changing the layout of a store.
 
-The root's `zarr.json` holds all the metadata, and is replaced in one rename. Readers and later runs
-go by it alone, so a kill at any moment leaves the layout before a change or the one after it.
+One file holds every group's manifest, and is replaced in one rename. Readers and later runs go by
+it alone, so a kill at any moment leaves the layout before a change or the one after it.
 """
 
 import json
 import os
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-import zarr
-from filelock import FileLock, Timeout
-from zarr.core.sync import sync
-from zarr.storage import LocalStore, MemoryStore
-
+from spreadlab.storage import format_1
+from spreadlab.storage.files import HALF_WRITTEN, Files, FolderFiles, MemoryFiles
+from spreadlab.storage.group import Group
+from spreadlab.storage.lock import locked
 from spreadlab.storage.manifest import Manifest
-from spreadlab.storage.schema import FORMAT_VERSION, SCHEMAS
+from spreadlab.storage.metadata import ROOT, lay_out, listed_in, nodes_of
+from spreadlab.storage.schema import FORMAT_VERSION
 from spreadlab.tasks.errors import InputError
 
 Location = str | os.PathLike[str]
 
-_LOCK = ".lock"
-_HALF_WRITTEN = "*.partial"
+# A zarr group of its own, since xarray replaces the attributes of any group that it saves to.
+_HOME = "_manifests"
+_MANIFESTS = f"{_HOME}/zarr.json"
 
 
 class Store:
@@ -32,13 +32,11 @@ class Store:
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
-        self.files = MemoryStore() if path is None else LocalStore(path)
-        self.manifests: dict[str, Manifest] = {}
-        self.arrays: dict[str, dict[str, zarr.Array]] = {}
-        self._written: dict[str, bytes] = {}
-        if path is not None and _holds_store(path):
-            for name, group in self._load().groups():
-                self.manifests[name] = Manifest.from_attributes(group.attrs)
+        self.files: Files = MemoryFiles() if path is None else FolderFiles(path)
+        self.manifests = {} if path is None else _manifests_at(path) or {}
+        self._ours = nodes_of(self.manifests)
+        # Raises if a run that was suspended has lost the store to another.
+        self.check_lock: Callable[[], None] = lambda: None
 
     def __str__(self) -> str:
         return str(self.path or "the store")
@@ -46,9 +44,10 @@ class Store:
     @classmethod
     def to_read(cls, location: Location) -> Self:
         path = _absolute(location)
-        if not _holds_store(path):
+        store = cls(path)
+        if not store.manifests and _manifests_at(path) is None:
             raise InputError(f"there is no results store at {path}")
-        return cls(path)
+        return store
 
     @classmethod
     @contextmanager
@@ -58,36 +57,64 @@ class Store:
             yield cls(None)
             return
         path = _absolute(location)
-        _holds_store(path)
-        with _locked(path):
-            for leftover in path.rglob(_HALF_WRITTEN):
-                leftover.unlink()
+        _manifests_at(path)
+        with locked(path) as check_lock:
             store = cls(path)
+            store.check_lock = check_lock
+            store._tidy(path)
             if not store.manifests:
-                # The root goes first, so that a half-made store is still known as one.
-                store.commit()
+                # So that a half-made store is still known as one.
+                store.save_manifests()
             yield store
 
-    def commit(self) -> None:
-        """Lay the groups out in memory, then copy that over, the root last."""
-        layout: dict[str, Any] = {}
-        root = zarr.create_group(layout, attributes={"spreadlab_format": FORMAT_VERSION})
-        for name in sorted(self.manifests):
-            self.manifests[name].lay_out(SCHEMAS[name], root)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Consolidated metadata is currently not part")
-            zarr.consolidate_metadata(layout)
-        for key in sorted(layout, key=lambda key: key == "zarr.json"):
-            content = layout[key].to_bytes()
-            if self._written.get(key) != content:
-                sync(self.files.set(key, layout[key]))
-                self._written[key] = content
-        self._load()
+    def group(self, name: str) -> Group:
+        return Group(name, self.manifests[name], self.files, str(self))
 
-    def _load(self) -> zarr.Group:
-        root = zarr.open_consolidated(self.files, mode="r+")
-        self.arrays = {name: dict(group.arrays()) for name, group in root.groups()}
-        return root
+    def save_manifests(self) -> None:
+        """Enough for a change that zarr's metadata does not show."""
+        self.check_lock()
+        groups = {name: manifest.to_json() for name, manifest in self.manifests.items()}
+        attributes = {"spreadlab_format": FORMAT_VERSION, "groups": groups}
+        node = {"zarr_format": 3, "node_type": "group", "attributes": attributes}
+        self._update(_MANIFESTS, json.dumps(node, sort_keys=True).encode())
+
+    def commit(self) -> None:
+        """Save the manifests, and then bring zarr's metadata into line with them."""
+        if self.path is None:
+            return
+        root = self._root()
+        theirs = format_1.without_old_axis(listed_in(root), set(listed_in(root)) - self._ours)
+        ours = nodes_of(self.manifests)
+        for node in sorted(ours & theirs):
+            raise InputError(
+                f"{self} holds a {node!r} of your own, and this study needs that name. "
+                "Remove it, or use another store"
+            )
+        self.save_manifests()
+        self._ours = ours
+        for key, content in lay_out(self.manifests, root, theirs).items():
+            self._update(key, content)
+        self._tidy(self.path)
+
+    def _update(self, key: str, content: bytes) -> None:
+        if self.files.read(key) != content:
+            self.files.write(key, content)
+
+    def _root(self) -> dict[str, Any]:
+        """As it is now, with whatever the user has saved. A damaged one is made afresh."""
+        with suppress(ValueError):
+            return json.loads(self.files.read(ROOT) or b"{}")
+        return {}
+
+    def _tidy(self, path: Path) -> None:
+        """Remove what a kill or a change of layout has left behind."""
+        for node in ("", _HOME, *self._ours):
+            for leftover in (path / node).glob(f"*{HALF_WRITTEN}"):
+                leftover.unlink()
+        if "localization" in self.manifests:
+            format_1.remove_old_axis(path, listed_in(self._root()))
+        for name in self.manifests:
+            self.group(name).drop_other_layouts()
 
 
 def _absolute(location: Location) -> Path:
@@ -95,45 +122,32 @@ def _absolute(location: Location) -> Path:
     return Path(location).expanduser().absolute()
 
 
-def _holds_store(path: Path) -> bool:
-    """True for a store, False where one can be made, and an error for anything else."""
+def _manifests_at(path: Path) -> dict[str, Manifest] | None:
+    """None where a store can be made, and an error where there is something else."""
     foreign = InputError(f"{path} holds something other than a spreadlab store: use another path")
-    if not (path / "zarr.json").is_file():
+    file = next((path / key for key in (_MANIFESTS, ROOT) if (path / key).is_file()), None)
+    if file is None:
         if path.exists() and not (path.is_dir() and all(map(_is_scaffolding, path.iterdir()))):
             raise foreign
-        return False
+        return None
     try:
-        attributes = json.loads((path / "zarr.json").read_bytes()).get("attributes", {})
+        attributes = json.loads(file.read_bytes()).get("attributes", {})
     except (ValueError, AttributeError, OSError) as error:
-        raise InputError(f"cannot read {path / 'zarr.json'}: {error}") from error
-    if "spreadlab_format" not in attributes:
+        raise InputError(f"cannot read {file}: {error}") from error
+    version = attributes.get("spreadlab_format")
+    if version is None:
         raise foreign
-    if attributes["spreadlab_format"] != FORMAT_VERSION:
+    if version == 1:
+        return format_1.manifests_of(path)
+    if version != FORMAT_VERSION:
         raise InputError(
-            f"{path} is in format {attributes['spreadlab_format']}, and this spreadlab reads "
-            f"format {FORMAT_VERSION}: upgrade spreadlab"
+            f"{path} is in format {version}, and this spreadlab reads up to format "
+            f"{FORMAT_VERSION}: upgrade spreadlab"
         )
-    return True
+    if "groups" not in attributes:
+        raise InputError(f"{path} has lost its {_MANIFESTS}: restore that file from a copy")
+    return {name: Manifest.from_json(fields) for name, fields in attributes["groups"].items()}
 
 
 def _is_scaffolding(entry: Path) -> bool:
-    return entry.name == _LOCK or entry.match(f"zarr.{_HALF_WRITTEN}")
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    # The operating system frees this lock when its holder dies, so a killed run leaves none.
-    lock = FileLock(path / _LOCK, blocking=False, thread_local=False)
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"another run is writing to {path}: wait for it to end, or use another store"
-        ) from None
-    except OSError as error:
-        raise InputError(f"cannot write to {path}: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        lock.release()
+    return entry.name.startswith(".lock") or entry.name == _HOME or entry.suffix == HALF_WRITTEN

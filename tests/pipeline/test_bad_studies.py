@@ -85,7 +85,7 @@ def test_bad_contest(change, message, store):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "needs a [localization] or a [competition]"),
+        ("", "needs a section: [localization] or [competition]"),
         ("[localisation]\nnetworks = ['er']", "did you mean 'localization'"),
         ("networks = ['er']", "must stand under [localization]"),
         ("[localization]\nbeta = 0.5", "needs networks"),

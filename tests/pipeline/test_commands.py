@@ -3,8 +3,7 @@ from click.testing import CliRunner
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.engine.costs import n_matches
-from spreadlab.engine.study import Study
+from spreadlab.kinds.table import study_of
 
 STUDY = """
 [localization]
@@ -70,13 +69,12 @@ def test_bad_input_exits_2_with_one_message(study, tmp_path):
 def test_init_writes_a_valid_study_once(tmp_path):
     path = tmp_path / "study.toml"
     assert invoke("init", path).exit_code == 0
-    assert len(Study.of(path).parts) == 2
+    assert len(study_of(path).plans) == 2
     path.write_text("mine")
     assert invoke("init", path).exit_code == 2
     assert path.read_text() == "mine"
 
 
 def test_the_papers_have_the_papers_sizes(real_networks):
-    study = Study.of("papers")
-    assert [grid.n_cells for grid in study.grids] == [1_080_000, 8_000]
-    assert list(map(n_matches, study.contests)) == [2 * 8 * 10 * 90]
+    sizes = [plan.count(plan.tables[0]) for plan in study_of("papers").plans]
+    assert sizes == [1_080_000, 8_000, 2 * 8 * 10 * 90]

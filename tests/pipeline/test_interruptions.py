@@ -55,10 +55,10 @@ def test_workers_of_another_results_version_are_refused(client, store, monkeypat
 
     def from_a_newer_driver(self, function):
         made(self, function)
-        self.version += 1
+        self.versions["locator", "gmla"] = 9
 
     monkeypatch.setattr(SameVersion, "__init__", from_a_newer_driver)
-    with pytest.raises(sl.InputError, match="computes results version 1, and this run version 2"):
+    with pytest.raises(sl.InputError, match="another results version of gmla"):
         sweep(client=client, store=store)
     assert sl.status(store).done.sum() == 0
 

@@ -1,22 +1,21 @@
 import pickle
-import runpy
 import shutil
-from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 import xarray as xr
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 from studies import SMALL, sweep
 
 import spreadlab as sl
 from spreadlab.inputs.choices import choose
-from spreadlab.inputs.user_functions.identity import source_digest
+from spreadlab.kinds.table import KINDS
+from spreadlab.tasks.localization.localize import LOCATORS
+from spreadlab.tasks.localization.locators.network_map import NetworkMap
+from spreadlab.tasks.localization.observations import Observations
 
 
 def my_pearson(network, observers, times):
@@ -54,7 +53,7 @@ def test_own_spread_modification_and_model():
     def ring(seed):
         return nx.relabel_nodes(nx.cycle_graph(20 + 5 * seed), "n{}".format)
 
-    ds = sweep(networks=ring, spread=hops, modification=drop_first, r=1, beta=0.5)
+    ds = sweep(networks=ring, spread=hops, modification=drop_first, r=1, methods="pearson")
     np.testing.assert_allclose(ds.d_J_actual.sel(d_J=0.4), 0.4)
     assert (ds.precision.sel(d_J=0).sel({"locator": "pearson"}) == 1).all()
 
@@ -126,60 +125,112 @@ def test_networkx_generators_are_models():
     assert nx.utils.edges_equal(trial.network.to_networkx().edges, expected.edges)
 
 
-def test_a_file_edited_after_its_import_does_not_vouch_for_the_old_code(tmp_path):
-    file = tmp_path / "mine.py"
-
-    def imported(source):
-        file.write_text(source)
-        return runpy.run_path(str(file))["method"]
-
-    old = imported("def method(network):\n    return network.degrees\n")
-    new = imported("def method(network):\n    return -1 * network.degrees\n")
-    assert source_digest(old) != source_digest(new)
-    before = source_digest(new)
-    moved = imported("import os\n\ndef method(network):\n    return -1 * network.degrees\n")
-    assert source_digest(moved) == before
+def normal_delays(network, source, beta, rng):
+    links = network.to_scipy()
+    links.data = rng.normal(4, 1, len(links.data)).clip(0.1)
+    return shortest_path(links, indices=source)
 
 
-@dataclass(slots=True)
-class Settings:
-    weight: float
+def own_si(network, source, beta, rng):
+    links = network.to_scipy()
+    links.data = rng.geometric(beta, len(links.data)).astype(float)
+    return shortest_path(links, indices=source)
 
 
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda x: pd.Series([1.0, x]),
-        lambda x: csr_array([[0, x]]),
-        lambda x: nx.Graph([(0, 1, {"weight": x})]),
-        lambda x: {"alpha": x},
-        lambda x: [x],
-        range,
-        Settings,
-    ],
-)
-def test_the_digest_sees_any_bound_value(make):
-    def enclosing(value):
-        return lambda network: (network, value)
-
-    for bind in (enclosing, lambda value: partial(my_pearson, value)):
-        one, same, other = (source_digest(bind(make(x))) for x in (2, 2, 3))
-        assert one == same != other
+def exponential_delays(network, source, beta, rng):
+    links = network.to_scipy()
+    links.data = rng.exponential(1 / beta, len(links.data))
+    return shortest_path(links, indices=source)
 
 
-def test_the_digest_sees_bound_values_but_not_logs():
-    def scaled(factor):
-        calls = []
+def two_hops_or_none(network, source, rng):
+    hops = shortest_path(network.to_scipy(), indices=source)
+    return np.where(hops <= rng.choice([0, 2, 2]), hops, np.inf)
 
-        def method(network, offset=0):
-            calls.append(1)
-            return factor * network + offset
 
-        return method
+SPREADS = own_si, exponential_delays, normal_delays
+ONE_SETTING = {"beta": 0.95, "r": 0.3, "modification": "hide", "d_J": 0}
 
-    used = scaled(1)
-    used(0)
-    assert source_digest(used) == source_digest(scaled(1))
-    variants = [used, scaled(2), partial(used, offset=1), partial(used, offset=2)]
-    variants += [lambda network: network + 1, lambda network: network + 2]
-    assert len(set(map(source_digest, variants))) == len(variants)
+
+@pytest.mark.parametrize("spread", [normal_delays, exponential_delays, two_hops_or_none])
+def test_a_method_is_never_told_a_delay_that_the_spread_does_not_have(spread):
+    with pytest.raises(sl.InputError, match="lptva and gmla must know how long a link takes"):
+        sweep(spread=spread)
+    with pytest.raises(sl.InputError, match="lambda must know"):
+        sweep(spread=spread, methods=lambda network, delay: network.degrees)
+
+
+def test_a_spread_that_gives_its_delay_is_located_well():
+    spread = {"function": normal_delays, "delay_mean": 4, "delay_spread": 1}
+    ds = sweep(networks={"name": "er", "N": 300}, **ONE_SETTING, spread=spread, seeds=40)
+    assert ds.precision.sel(locator="lptva").mean() > 0.8
+    assert sl.simulate(SMALL, spread=spread).delay == (4, 1)
+
+
+def test_methods_get_beta_only_where_it_played_a_part():
+    told = {each: sl.simulate(SMALL, spread=each, beta=0.5) for each in SPREADS}
+    assert [(each.beta, each.delay) for each in told.values()] == [
+        (0.5, (2, 2)), (0.5, None), (None, None)
+    ]  # fmt: skip
+    ds = sweep(networks=[SMALL], **ONE_SETTING, spread=normal_delays, methods="pearson")
+    assert "beta" not in KINDS["localization"].printed(ds)
+
+
+def own_robust(network, observers, times, unreached, as_of, beta, delay=None):
+    seen = Observations(observers, times, beta, delay, unreached, as_of)
+    return LOCATORS["robust"](NetworkMap(network), [seen])[0]
+
+
+def test_everyone_gets_the_same_information_and_an_outbreak_that_dies_is_a_miss():
+    def needs_two(network, observers, times):
+        return -shortest_path(network.to_scipy(), indices=observers[np.argsort(times)[1]])
+
+    how = {**ONE_SETTING, "spread": two_hops_or_none}
+    ds = sweep(networks=[SMALL], **how, seeds=16, methods=["robust", own_robust, needs_two])
+    assert (ds.state == sl.State.DONE).all()
+    ranks = ds["rank"].squeeze()
+    np.testing.assert_array_equal(ranks.sel(locator="robust"), ranks.sel(locator="own_robust"))
+    heard = []
+    for seed in range(16):
+        trial = sl.simulate(SMALL, **how, seed=seed)
+        heard.append(len(trial.observers))
+        assert len(trial.observations) == 18
+        if heard[-1] < 2:
+            assert ranks.sel(locator="needs_two", seed=seed) == 61
+        else:
+            replay = sl.locate(trial.modified, trial.observations, quiet=True)
+            assert replay["rank"][trial.source_label] == ranks.sel(locator="robust", seed=seed)
+    assert min(heard) == 0 < 2 < max(heard)
+
+
+def test_a_method_that_gives_probabilities_has_its_set_measured():
+    def by_degree(network):
+        return network.degrees
+
+    star = {"networks": [nx.star_graph(10)], **ONE_SETTING, "seeds": 20}
+    ds = sweep(
+        **star,
+        methods={
+            "sure": {"function": lambda network: network.degrees**3, "probabilities": True},
+            "plain": by_degree,
+        },
+    )
+    sure = ds.sel(locator="sure")
+    assert (sure.set_size == 1).all()
+    np.testing.assert_array_equal(sure.in_set, sure.precision)
+    assert ds.in_set.sel(locator="plain").isnull().all()
+
+
+def test_the_printed_table_counts_the_trials_that_stand_behind_it(client):
+    def picky(network, observers):
+        return network.degrees if observers[0] % 2 else 1 / 0
+
+    with pytest.warns(sl.FailedResultsWarning):
+        ds = sweep(
+            networks=[SMALL], **ONE_SETTING, seeds=20, methods=["gmla", picky], client=client
+        )
+    done = ds.precision.sel(locator="picky").dropna("seed")
+    assert 0 < done.size < 20
+    printed = KINDS["localization"].printed(ds)
+    assert "the mean of 20 seeds, or of the number in brackets" in printed
+    assert f"{done.mean():.3f} ({done.size})" in printed

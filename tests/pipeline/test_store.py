@@ -1,7 +1,11 @@
 import errno
 import json
 import os
+import pickle
+import tracemalloc
+import warnings
 from itertools import count
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -11,10 +15,14 @@ import zarr
 from studies import CONTEST, GRID, QUIETLY, SMALL, compete, contents, sweep
 
 import spreadlab as sl
-from spreadlab.storage import admission
+from spreadlab.storage.files import FolderFiles
 from spreadlab.storage.store import Store
+from spreadlab.tasks.versions import RESULTS_VERSIONS
 
 TINY = {"networks": [SMALL], "beta": [0.5], "r": [0.5], "modification": ["hide"], "d_J": [0.2]}
+
+# How many stored results of a user's function each run recomputes, at least.
+AUDITED = 3
 
 
 def counting(calls):
@@ -30,8 +38,9 @@ def test_plain_xarray_opens_both_groups(store):
     for name, ds in sl.open(store).items():
         xr.testing.assert_identical(ds, ran[name])
         plain = xr.open_zarr(store, group=name).load()
-        xr.testing.assert_equal(plain, ds.drop_vars(["performance", "scoring"], errors="ignore"))
-        assert (plain.attrs["format_version"], plain.attrs["results_version"]) == (1, 1)
+        for variable in set(plain) - {"checksum"}:
+            np.testing.assert_array_equal(plain[variable].squeeze(), ds[variable].squeeze())
+        assert plain.attrs["format_version"] == 2
         assert "numba" in json.loads(plain.attrs["packages"])
     networks = json.loads(ran.localization.attrs["networks"])
     assert networks["small"]["catalogue"] == "er"
@@ -46,14 +55,14 @@ def test_extending_computes_only_what_is_new_and_never_deletes(store):
 
     larger = TINY | {"beta": [0.25, 0.5], "seeds": 6}
     extended = sweep(**larger, **own)
-    assert sorted(calls) == [0.25] * 6 + [0.5] * 6
-    assert sl.open(store).localization.beta.values.tolist() == [0.5, 0.25]
+    assert sorted(calls) == [0.25] * 6 + [0.5] * (6 + AUDITED)
+    assert xr.open_zarr(store, group="localization").beta.values.tolist() == [0.5, 0.25]
     xr.testing.assert_identical(before.compute(), expected)
 
     sweep(**larger, **own | {"methods": ["pearson", counting(calls)]})
-    kept = contents(store)
+    kept, calls[:] = contents(store), []
     assert sweep(**TINY, **own, seeds=[5]).sizes["seed"] == 1
-    assert len(calls) == 12
+    assert AUDITED <= len(calls) <= AUDITED + 1  # one more if none of them had the other β
     assert contents(store) == kept
     xr.testing.assert_equal(extended, sweep(**larger, methods=[counting([])]))
 
@@ -164,14 +173,6 @@ def test_a_changed_network_file_is_refused_but_shuffled_rows_are_not(store, tmp_
         sweep(**study)
 
 
-def test_another_results_version_is_refused_but_still_opens(store, monkeypatch):
-    first = sweep(**TINY, store=store)
-    monkeypatch.setattr(admission, "RESULTS_VERSION", 2)
-    with pytest.raises(sl.InputError, match="results version 1"):
-        sweep(**TINY, store=store)
-    xr.testing.assert_identical(sl.open(store).localization, first)
-
-
 def test_other_things_are_never_overwritten(tmp_path):
     (tmp_path / "file").write_text("mine")
     (tmp_path / "folder").mkdir()
@@ -224,18 +225,18 @@ def test_the_disk_can_fill_at_any_write(tmp_path, monkeypatch):
     studies = [TINY | {"seeds": 2}, TINY | {"beta": [0.9, 0.5], "seeds": 3}]
     for study in studies:
         sweep(**study, store=tmp_path / "whole")
-    write = zarr.storage.LocalStore.set
+    write = FolderFiles.write
 
-    for allowed in count(0, 5):
+    for allowed in count(0, 7):
         store, writes = tmp_path / f"full-{allowed}", count()
 
-        async def set_or_fail(self, key, value, allowed=allowed, writes=writes):
+        def write_or_fail(self, key, value, allowed=allowed, writes=writes):
             if next(writes) >= allowed:
                 raise OSError(errno.ENOSPC, "No space left on device")
-            await write(self, key, value)
+            write(self, key, value)
 
         with monkeypatch.context() as patched:
-            patched.setattr(zarr.storage.LocalStore, "set", set_or_fail)
+            patched.setattr(FolderFiles, "write", write_or_fail)
             try:
                 for study in studies:
                     sweep(**study, store=store)
@@ -250,3 +251,122 @@ def test_the_disk_can_fill_at_any_write(tmp_path, monkeypatch):
             sweep(**study, store=store)
         assert contents(store) == contents(tmp_path / "whole")
     assert allowed > 50
+
+
+def test_a_new_version_of_a_built_in_costs_only_its_own_results(store, monkeypatch, capsys):
+    first = sweep(**TINY, store=store)
+    monkeypatch.setitem(RESULTS_VERSIONS, ("locator", "gmla"), 7)
+    with pytest.raises(sl.InputError, match=r"computes it differently.*recompute=\['gmla'\]"):
+        sweep(**TINY, store=store)
+    xr.testing.assert_identical(sl.open(store).localization, first)
+    sweep(**TINY, store=store, methods=["lptva", "pearson"], seeds=5)
+    sweep(**TINY, store=store, recompute=["method:gmla"])
+    assert "Dropping all 4 results of the locator 'gmla'" in capsys.readouterr().err
+    assert sl.open(store).localization.precision.count("seed").values.ravel().tolist() == [5, 4, 5]
+
+
+def test_numeric_axes_are_read_in_order(store):
+    for d_J in ([0, 0.2, 0.4], [0.1]):
+        made = sweep(**TINY | {"d_J": d_J}, store=store)
+    ds = sl.open(store).localization
+    assert ds.sel(d_J=slice(0, 0.2)).d_J.values.tolist() == [0, 0.1, 0.2]
+    xr.testing.assert_equal(ds.sel(d_J=[0.1]), made)
+
+
+@pytest.mark.parametrize("group", [None, "localization", "mine", "mine/deeper"])
+def test_what_the_user_saved_into_the_store_is_left_alone(store, group):
+    saved = xr.Dataset({"my_mean": sweep(**TINY, store=store).precision.mean("seed")})
+    with warnings.catch_warnings(action="ignore"):
+        saved.to_zarr(store, group=group, mode="a")
+    assert sl.status(store).done.sum() == 4
+    xr.testing.assert_identical(sweep(**TINY, seeds=6, store=store), sweep(**TINY, seeds=6))
+    assert "my_mean" not in sl.open(store).localization
+    np.testing.assert_array_equal(xr.open_zarr(store, group=group).my_mean, saved.my_mean)
+
+
+def test_a_users_variable_that_an_axis_outgrows_keeps_its_files(store):
+    saved = xr.Dataset({"mine": ("seed", [1.0, 2, 3, 4])})
+    sweep(**TINY, store=store)
+    with warnings.catch_warnings(action="ignore"):
+        saved.to_zarr(store, group="localization", mode="a")
+    sweep(**TINY, seeds=6, store=store)
+    assert xr.open_zarr(store, group="localization").sizes["seed"] == 6
+    assert zarr.open_array(store / "localization/mine")[:].tolist() == [1, 2, 3, 4]
+
+
+def test_a_users_group_is_never_written_over(store):
+    sweep(**TINY, store=store)
+    with warnings.catch_warnings(action="ignore"):
+        xr.Dataset({"state": ("x", [1.0])}).to_zarr(store, group="competition")
+    with pytest.raises(sl.InputError, match="'competition' of your own"):
+        compete(store=store)
+    assert xr.open_zarr(store, group="competition").state.values.tolist() == [1]
+
+
+def test_losing_every_chunk_of_some_results_is_damage(store):
+    sweep(store=store)
+    whole = contents(store)
+    for chunk in store.glob("localization/*/c.1.*"):
+        chunk.unlink()
+    for look in (sl.open, sl.status):
+        with pytest.raises(sl.DamagedStore, match="missing"):
+            look(store)
+    sweep(store=store)
+    assert contents(store) == whole
+
+
+def test_an_emptied_root_costs_nothing(store):
+    first, whole = sweep(**TINY, store=store), contents(store)
+    (store / "zarr.json").write_bytes(b"")
+    xr.testing.assert_identical(sl.open(store).localization, first)
+    sweep(**TINY, store=store)
+    assert contents(store) == whole
+
+
+def test_each_file_is_on_the_disk_before_it_is_named_and_before_the_next(store, monkeypatch):
+    events, rename = [], Path.replace
+    monkeypatch.setattr(os, "fsync", lambda file: events.append(os.fstat(file).st_ino))
+
+    def renamed(draft, path):
+        events.append((draft.stat().st_ino, path.parent.stat().st_ino))
+        return rename(draft, path)
+
+    monkeypatch.setattr(Path, "replace", renamed)
+    sweep(**TINY, store=store)
+    renames = [place for place, event in enumerate(events) if isinstance(event, tuple)]
+    assert len(renames) >= len(contents(store))
+    assert all((events[place - 1], events[place + 1]) == events[place] for place in renames)
+
+
+def test_a_rename_that_windows_refuses_is_tried_again(store, monkeypatch):
+    renames, rename = count(), Path.replace
+
+    def now_and_then(draft, path):
+        if next(renames) % 25 == 0:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return rename(draft, path)
+
+    monkeypatch.setattr(Path, "replace", now_and_then)
+    xr.testing.assert_identical(sweep(**TINY, store=store), sweep(**TINY))
+
+
+def test_large_results_are_unpacked_only_as_they_are_used(store, monkeypatch):
+    whole = sweep(store=store)
+    monkeypatch.setattr("spreadlab.storage.results.MOST_UNPACKED", 0)
+    packed = sl.open(store).localization
+    sweep(store=store, methods={"gmla": "pearson"}, recompute=["gmla"])
+    part = {"beta": 1, "seed": [3, 0], "d_J": slice(0.1, None), "locator": "gmla"}
+    xr.testing.assert_identical(packed.sel(part), whole.sel(part))
+    xr.testing.assert_identical(pickle.loads(pickle.dumps(packed)), whole)
+
+
+def test_memory_follows_the_results_and_not_the_axes(store):
+    wide = {"networks": [SMALL], "beta": np.arange(1, 21) / 20, "r": np.arange(1, 21) / 20}
+    sweep(**TINY | wide, seeds=1, methods="pearson", store=store)
+    sweep(**TINY | {"d_J": [0]}, seeds=150, methods="pearson", store=store)
+    sweep(**TINY | {"d_J": np.arange(40) / 50}, seeds=1, methods="pearson", store=store)
+    tracemalloc.start()
+    ds = sl.open(store).localization
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < ds.precision.nbytes / 4

@@ -135,3 +135,37 @@ def test_a_script_without_a_main_guard_gets_worker_processes(tmp_path):
     assert ran.stdout.split() == ["started", "3"]
     assert "Dashboard: http://127.0.0.1:" in ran.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
+
+
+def test_cropping_is_reported_for_every_seed_and_on_a_rerun(store, capsys):
+    def model(seed):
+        return nx.disjoint_union(nx.cycle_graph(20), nx.empty_graph(5 * (seed % 2)))
+
+    for _ in range(2):
+        ds = sweep(networks=model, store=store)
+        assert "model is not connected on 2 of 4 seeds" in capsys.readouterr().err
+    assert ds.kept.min(set(ds.kept.dims) - {"seed"}).values.tolist() == [1, 0.8, 1, 0.8]
+
+
+def test_distance_is_on_the_true_graph_and_the_mean_over_ties():
+    methods = {
+        "ends": lambda network: {0: 1, 19: 1},
+        "first": lambda network: -network.labels,
+        "none": lambda network: {},
+    }
+    where = {"beta": 1, "r": 0.5, "modification": "add", "d_J": 0.4}
+    ds = sweep(networks=[nx.path_graph(20)], methods=methods, **where)
+    for seed in range(GRID["seeds"]):
+        source = sl.simulate(nx.path_graph(20), seed=seed, **where).source
+        anywhere = np.abs(np.arange(20) - source).mean()
+        assert ds.distance.sel(seed=seed).values.ravel().tolist() == [9.5, source, anywhere]
+    assert (ds.reached == 1).all()
+
+
+def test_cpu_time_is_measured_on_request_and_changes_nothing_else(store, whole):
+    assert "cpu_time" not in sweep(store=store)
+    timed = sweep(store=store, networks=[SMALL], cpu_time=True)
+    assert (timed.cpu_time > 0).all()
+    ds = sweep(store=store)
+    xr.testing.assert_identical(ds.drop_vars("cpu_time"), whole)
+    assert ds.cpu_time.sel(network="ba").isnull().all()

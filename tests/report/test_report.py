@@ -141,7 +141,7 @@ def test_a_partial_store(both_halves, results, tmp_path, monkeypatch, unsaved, s
             ds[name] = ds[name].where(done | (ds[name] != sl.State.DONE), sl.State.PENDING)
             for value in [value for value in ds if ds[value].dims == done.dims and value != name]:
                 ds[value] = ds[value].where(done)
-    monkeypatch.setattr("spreadlab.storage.results.open", lambda store: partial)
+    monkeypatch.setattr("spreadlab.api.report.open_store", lambda store: partial)
     page = Page(sl.report(both_halves, tmp_path / "out"))
     assert "nan" not in page.text.split()
     assert ("head-to-head-fair" in unsaved) == (share_done > 0.5)

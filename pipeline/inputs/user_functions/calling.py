@@ -1,7 +1,7 @@
 """Calling a user's function with what it names."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -19,11 +19,14 @@ def call(function: Callable[..., Any], **offered: Any) -> Any:
     >>> call(lambda times: max(times), times=[1, 2], beta=0.5)
     2
     """
+    return function(**{name: offered[name] for name in offered_to(function, offered)})
+
+
+def offered_to(function: Callable[..., Any], names: Iterable[str]) -> list[str]:
     parameters = inspect.signature(function).parameters
     kinds = {parameter.kind for parameter in parameters.values()}
-    if kinds - {inspect.Parameter.VAR_POSITIONAL} == {inspect.Parameter.VAR_KEYWORD}:
-        return function(**offered)
-    return function(**{name: value for name, value in offered.items() if name in parameters})
+    takes_all = kinds - {inspect.Parameter.VAR_POSITIONAL} == {inspect.Parameter.VAR_KEYWORD}
+    return [name for name in names if takes_all or name in parameters]
 
 
 def own_method(function: Callable[..., Any]) -> Callable[..., np.ndarray]:
@@ -46,7 +49,11 @@ def _call_own(
             network=network,
             observers=report.observers,
             times=report.times,
+            unreached=report.unreached,
+            as_of=report.as_of,
+            snapshot=report.snapshot,
             beta=report.beta,
+            delay=report.delay,
             rng=deepcopy(rng),
         )
         scores[row] = node_values(network, returned, "the method", partial=True)

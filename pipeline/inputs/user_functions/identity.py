@@ -1,33 +1,89 @@
-"""Text that changes when a user's function or data does, and is the same in every process."""
+"""Digests of a user's function or data that are the same in every process.
 
-import dis
+They catch most edits at once. What they cannot see, such as a data file or an object's state, the
+engine's audit catches by recomputing.
+"""
+
+import ast
 import inspect
-import linecache
+import sys
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
 from numbers import Number
 from pathlib import PurePath
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from spreadlab.inputs.user_functions.loading import is_installed
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.streams import digest
 
-_MUTATORS = {"append", "extend", "add", "update", "setdefault", "pop", "clear"}
+
+def code_digest(function: Callable[..., Any], bound: Any) -> str:
+    """Of its source, that of the user's helpers and constants that it names, and `bound` values."""
+    return digest(spelled_out([list(_code_of(function, set())), bound]).encode())
 
 
-def source_digest(function: Callable[..., Any]) -> str:
-    """A hash of a callable's source and of the values bound into it; not of what it calls."""
-    return digest(spelled_out(function).encode())
+def _code_of(value: Any, seen: set[int]) -> Iterator[str]:
+    if isinstance(value, Number | str):
+        yield repr(value)
+    elif isinstance(value, tuple):
+        for each in value:
+            yield from _code_of(each, seen)
+    elif callable(value) and id(value) not in seen:
+        seen.add(id(value))
+        inner = value.func if isinstance(value, partial) else getattr(value, "__func__", value)
+        inner = inspect.unwrap(inner)
+        module = sys.modules.get(getattr(inner, "__module__", ""))
+        if inner is not value:
+            yield from _code_of(inner, seen)
+        elif module and is_installed(module):
+            yield getattr(value, "__qualname__", type(value).__qualname__)
+        elif not inspect.isfunction(value):
+            members = vars(value if isinstance(value, type) else type(value)).values()
+            for method in filter(inspect.isfunction, members):
+                yield from _code_of(method, seen)
+        elif tree := _parsed(value):
+            yield ast.unparse(tree)
+            for each in _named_in(tree, value):
+                yield from _code_of(each, seen)
+
+
+def _parsed(function: Callable[..., Any]) -> ast.AST | None:
+    """None for a function typed at a prompt, and for a lambda, whose source is its whole line."""
+    if function.__name__ != "<lambda>":
+        with suppress(OSError, SyntaxError), warnings.catch_warnings(action="ignore"):
+            return ast.parse(textwrap.dedent(inspect.getsource(function)))
+    return None
+
+
+def _named_in(tree: ast.AST, function: Any) -> Iterator[Any]:
+    """The values of the outside names that it only reads, `helpers.name` included."""
+    nodes, outside = list(ast.walk(tree)), dict(function.__globals__)
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):
+            outside[name] = cell.cell_contents
+    for node in nodes:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            outside.pop(node.id, None)
+        elif isinstance(node, ast.arg):
+            outside.pop(node.arg, None)
+    for node in nodes:
+        if isinstance(node, ast.Name) and not node.id.startswith("__"):
+            yield outside.get(node.id)
+        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+            owner = outside.get(node.value.id)
+            if isinstance(owner, ModuleType) and not is_installed(owner):
+                yield getattr(owner, node.attr, None)
 
 
 def spelled_out(value: Any, depth: int = 10) -> str:
+    """Data as text, whatever the order of its sets and dicts."""
     inner = partial(spelled_out, depth=depth - 1)
     if value is None or isinstance(value, Number | str | bytes | PurePath):
         return repr(value)
@@ -42,22 +98,11 @@ def spelled_out(value: Any, depth: int = 10) -> str:
         return ",".join(sorted(map(inner, value)))
     if isinstance(value, Mapping):
         return ",".join(sorted(f"{inner(key)}:{inner(item)}" for key, item in value.items()))
-    if isinstance(value, CodeType):
-        return inner([value.co_code, value.co_names]) + spelled_out(value.co_consts, depth)
-    if inspect.isfunction(value):
-        bound = [value.__defaults__, value.__kwdefaults__, _enclosed(value)]
-        return (_source(value.__code__) or spelled_out(value.__code__, depth)) + inner(bound)
     return inner(_parts(value))
 
 
 def _parts(value: Any) -> Any:
     """What an object is made of, leaving out the caches of those that keep them."""
-    if isinstance(value, partial):
-        return value.func, value.args, value.keywords
-    if inspect.ismethod(value):
-        return value.__func__, value.__self__.__getstate__()
-    if hasattr(value, "__wrapped__"):
-        return value.__wrapped__
     if isinstance(value, Network):
         return value.fingerprint, value.labels
     if hasattr(value, "is_directed") and hasattr(value, "adjacency"):
@@ -67,41 +112,7 @@ def _parts(value: Any) -> Any:
         return entries.shape, entries.coords, entries.data
     if hasattr(value, "to_numpy"):
         return value.to_numpy(), [np.asarray(axis) for axis in getattr(value, "axes", ())]
-    if callable(value) and inspect.ismethod(value.__call__):
-        return value.__call__
+    if callable(value):
+        return list(_code_of(value, set()))
     shown = repr(value)
     return type(value), value.__getstate__() or (None if " at 0x" in shown else shown)
-
-
-def _enclosed(function: Any) -> list[Any]:
-    """The values that it closes over, but for the logs and caches that it writes to."""
-    steps = [step for code in _nested(function.__code__) for step in dis.get_instructions(code)]
-    written = {step.argval for step, after in pairwise(steps) if str(after.argval) in _MUTATORS}
-    written |= {step.argval for step in steps if step.opname == "STORE_DEREF"}
-    stores_items = any(step.opname == "STORE_SUBSCR" for step in steps)
-    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-    values = [cell.cell_contents for name, cell in cells if name not in written]
-    return [value for value in values if not (stores_items and type(value) is dict)]
-
-
-def _source(code: CodeType) -> str | None:
-    """None if the code's text cannot be had, and its bytecode must stand in.
-
-    So it is for a lambda, whose "source" is the whole line around it; for a function typed at a
-    prompt; and for one whose file was edited after it was imported.
-    """
-    if code.co_name == "<lambda>":
-        return None
-    with suppress(OSError, SyntaxError), warnings.catch_warnings(action="ignore"):
-        source = inspect.getsource(code)
-        file = compile("".join(linecache.getlines(code.co_filename)), code.co_filename, "exec")
-        if code in _nested(file):
-            return textwrap.dedent(source)
-    return None
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)

@@ -1,109 +1,71 @@
-"""A competition study, checked and resolved."""
+"""A plain contest: its checks, its jobs and its cost."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, get_type_hints
+from typing import Any
 
 import numpy as np
 
-from spreadlab.inputs.choices import checked, labelled, path_in
-from spreadlab.inputs.networks import NetworkModel, NetworkSource, network_source
-from spreadlab.inputs.rankings import Entrant, GivenScores, entrant
-from spreadlab.inputs.values import trials, whole_number
+from spreadlab.engine.executors import Executor
+from spreadlab.engine.job import Job
+from spreadlab.engine.kind import Plan, Variant
+from spreadlab.engine.ledger import Ledger
+from spreadlab.inputs.choices import path_in
+from spreadlab.inputs.networks import NetworkModel
+from spreadlab.inputs.rankings import GivenScores
 from spreadlab.io.files import read_nodes
-from spreadlab.storage.schema import COMPETITION, Axes, Schema, Table
+from spreadlab.kinds.competition.jobs import jobs
+from spreadlab.kinds.competition.tables import MATCHES
+from spreadlab.storage.schema import Table
 from spreadlab.tasks.errors import InputError, listed, unknown_name
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.competition.assign import check_size
-from spreadlab.tasks.influence.competition.protocols import PROTOCOLS, Protocol
-from spreadlab.tasks.influence.rankings import TEN
+from spreadlab.tasks.influence.competition.tolerance import LANES, play
+from spreadlab.tasks.influence.rankings import SPLIT, TWINS
 from spreadlab.tasks.streams import digest
 
-_OPTION_TYPES = get_type_hints(Protocol, include_extras=True)
-PROTOCOL_OPTIONS = list(_OPTION_TYPES)
-
-# The sizes of the top sets in Figure 3.
-TOPS = [0.01, 0.05, 0.1]
+_SAMPLE_SWEEPS = 100
 
 
-@dataclass(frozen=True)
-class Contest:
+class Contest(Plan):
     """Each pair of rankings plays with either priority. `samples` are the graphs of `seed`."""
 
-    schema: ClassVar[Schema] = COMPETITION
-
-    networks: dict[str, NetworkSource]
-    samples: dict[str, Network]
-    rankings: dict[str, Entrant]
-    protocols: dict[str, Protocol]
-    repeats: list[int]
-    sir_runs: list[int]
-    seed: int
-    redraw: bool
-    challenger: str | None
-    targets: dict[str, np.ndarray]
-
-    @classmethod
-    def of(
-        cls,
-        folder: Path = Path(),
-        /,
-        *,
-        networks: Any,
-        rankings: Any = None,
-        protocol: Any = "fair",
-        repeats: Any = 10,
-        sir_runs: Any = 10,
-        seed: int = 0,
-        redraw: bool = False,
-        challenger: str | None = None,
-        target: Any = None,
-        **options: Any,
-    ) -> Self:
-        """From the arguments of `compete`. Paths are relative to `folder`."""
-        named = labelled("protocol", protocol, partial(_protocol, options=options))
-        protocols = {label: each.protocol for label, each in named.items()}
-        counts = trials("repeats", repeats), trials("sir_runs", sir_runs, least=0)
-        seed = whole_number("seed", seed)
-        redraw = checked("competition", {"redraw": redraw}, {"redraw": bool})["redraw"]
-
-        sources = labelled("networks", networks, partial(network_source, folder=folder))
-        samples = {label: source.draw(seed) for label, source in sources.items()}
-        for label, network in samples.items():
-            for each in protocols.values():
+    def __init__(self, variant: Variant) -> None:
+        super().__init__(variant)
+        self.networks, self.rankings = self.chosen["network"], self.chosen["ranking"]
+        self.protocols = {label: each.protocol for label, each in self.chosen["protocol"].items()}
+        self.seed, self.redraw = self.options["seed"], self.options["redraw"]
+        for label, network in self.samples.items():
+            for each in self.protocols.values():
                 try:
                     check_size(network.n_nodes, each)
                 except InputError as error:
                     raise InputError(f"network {label!r}: {error}") from error
-        entrants = _entrants(rankings, challenger, samples, folder)
-        if redraw and any(isinstance(each, GivenScores) for each in entrants.values()):
-            raise InputError("given scores belong to one graph: with redraw, rank by a function")
-        targets = _targets(target, samples, folder)
-        return cls(
-            sources, samples, entrants, protocols, *counts, seed, redraw, challenger, targets
-        )
+        request = variant.request
+        several = self.redraw or any(each.listed for each in request.entries["network"].values())
+        if several and any(isinstance(each, GivenScores) for each in self.rankings.values()):
+            raise InputError(
+                "given scores belong to one graph: with redraw or several sizes, rank by a function"
+            )
+        target = self.options["target"]
+        if isinstance(target, Mapping):
+            elsewhere = request.entries["network"].keys() - self.samples.keys()
+            target = {label: nodes for label, nodes in target.items() if label not in elsewhere}
+        self.targets = _targets(target, self.samples, request.folder)
 
-    @property
-    def axes(self) -> Axes:
-        return {
-            "protocol": list(self.protocols),
-            "network": list(self.networks),
-            "ranking": list(self.rankings),
-            "opponent": list(self.rankings),
-            "priority": ["first", "second"],
-            "repeat": self.repeats,
-            "top": TOPS,
-            "sir_run": self.sir_runs,
-        }
+    @cached_property
+    def samples(self) -> dict[str, Network]:
+        return {label: source.draw(self.seed) for label, source in self.networks.items()}
 
     def wanted(self, table: Table) -> np.ndarray | bool:
-        """The pairs that play, as a mask that broadcasts against the table."""
+        """The pairs that play."""
         if "opponent" not in table.dims:
             return True
-        plays = np.array([self.challenger in (None, label) for label in self.rankings])
+        plays = np.array([self.options["challenger"] in (None, label) for label in self.rankings])
         pairs = (plays[:, np.newaxis] | plays) & ~np.eye(len(plays), dtype=bool)
         return pairs[:, :, np.newaxis, np.newaxis]
 
@@ -112,51 +74,49 @@ class Contest:
         redrawn = self.redraw and isinstance(self.networks[network], NetworkModel)
         return self.seed + trial if redrawn else self.seed
 
-    @cached_property
-    def identities(self) -> dict[str, dict[str, Any]]:
-        networks = {}
-        for label, source in self.networks.items():
-            networks[label] = source.identity | {"seed": self.seed}
-            if isinstance(source, NetworkModel):
-                networks[label]["redraw"] = self.redraw
+    def identity(self, axis: str, label: str) -> dict[str, Any]:
+        identity = dict(super().identity(axis, label))
+        if axis == "network":
+            identity["seed"] = self.seed
+            if isinstance(self.networks[label], NetworkModel):
+                identity["redraw"] = self.redraw
             if label in self.targets:
-                networks[label]["target"] = digest(self.targets[label].tobytes())
-        return {
-            "protocol": {label: asdict(protocol) for label, protocol in self.protocols.items()},
-            "network": networks,
-            "ranking": {label: ranking.identity for label, ranking in self.rankings.items()},
-        }
+                identity["target"] = digest(self.targets[label].tobytes())
+        return identity
+
+    def jobs(self, ledger: Ledger, executor: Executor) -> Iterator[Job | None]:
+        return jobs(self, ledger, executor)
+
+    def remarks(self, ledger: Ledger) -> Iterator[str]:
+        names = {ranking.builtin for ranking in self.rankings.values()}
+        twins = [f"{one} and {other}" for one, other in TWINS.items() if {one, other} <= names]
+        if twins and any(each.rankings == "textbook" for each in self.protocols.values()):
+            yield f"On undirected graphs {', and '.join(twins)}, rank alike: expect them to draw."
+
+    def seconds(self) -> float:
+        """Scaled up from a few sweeps and a part of each costly ranking."""
+        a_round, repeats = int(np.sum(self.wanted(MATCHES))), self.axes["repeat"]
+        sides = [(np.array([0]), np.array([1]))] * min(a_round, LANES)
+        costly = [SPLIT[each.builtin] for each in self.rankings.values() if each.builtin in SPLIT]
+        seconds = 0.0
+        for label, network in self.samples.items():
+            for protocol in self.protocols.values():
+                short = replace(protocol, sweeps=_SAMPLE_SWEEPS)
+                sample = _warm_seconds(play, network, sides, short, np.random.default_rng(0))
+                scale = protocol.sweeps / _SAMPLE_SWEEPS * a_round / len(sides)
+                seconds += sample * scale * len(repeats)
+            graphs = len({self.graph_seed(label, repeat) for repeat in repeats})
+            for ranking in costly:
+                parts = ranking.parts(network)
+                seconds += _warm_seconds(ranking.compute, network, parts[0]) * len(parts) * graphs
+        return seconds
 
 
-class _Named(NamedTuple):
-    label: str
-    protocol: Protocol
-
-
-def _protocol(argument: Any, options: Mapping[str, Any]) -> _Named:
-    own = dict(argument) if isinstance(argument, Mapping) else {"name": argument}
-    name = own.pop("name", "fair")
-    if not isinstance(name, str) or name not in PROTOCOLS:
-        raise unknown_name("protocol", name, PROTOCOLS)
-    changes = checked(f"protocol {name!r}", {**options, **own}, _OPTION_TYPES)
-    return _Named(name, replace(PROTOCOLS[name], **changes))
-
-
-def _entrants(
-    rankings: Any, challenger: str | None, networks: dict[str, Network], folder: Path
-) -> dict[str, Entrant]:
-    resolve = partial(entrant, networks=networks, folder=folder)
-    entrants = labelled("rankings", TEN if rankings is None else rankings, resolve)
-    if challenger is not None and list(entrants) == [challenger]:
-        entrants = labelled("rankings", TEN, resolve) | entrants
-    if challenger is not None and challenger not in list(entrants):
-        raise unknown_name("challenger", challenger, entrants)
-    if len(entrants) < 2:
-        raise InputError(
-            f"a contest needs two rankings; challenger={next(iter(entrants))!r} pits this one "
-            "against the paper's ten"
-        )
-    return entrants
+def _warm_seconds(function: Callable[..., object], *arguments: object) -> float:
+    function(*arguments)
+    started = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - started
 
 
 def _targets(target: Any, networks: dict[str, Network], folder: Path) -> dict[str, np.ndarray]:

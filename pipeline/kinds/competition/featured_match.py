@@ -10,9 +10,9 @@ import numpy as np
 import xarray as xr
 
 from spreadlab import plot
-from spreadlab.api.compete import Replay, replay
 from spreadlab.drawing.selection import catalogue, identities
 from spreadlab.io.datasets import DATASETS
+from spreadlab.kinds.competition.replay import Replay, replay
 from spreadlab.reporting.parts import Picture, Remark
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.generators import MODELS

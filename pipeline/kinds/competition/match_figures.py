@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from spreadlab.api.compete import Replay
 from spreadlab.drawing.layout import layout
 from spreadlab.drawing.style import AxesArgument, legend, panels, styled, text
+from spreadlab.kinds.competition.replay import Replay
 from spreadlab.tasks.errors import InputError
 
 # More links than this would only grey the picture.

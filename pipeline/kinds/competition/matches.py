@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spreadlab.engine.calls import Watch
 from spreadlab.inputs.choices import Choice
 from spreadlab.inputs.rankings import scores_by
 from spreadlab.tasks.graph.network import Network
@@ -58,8 +59,15 @@ class Field:
         return stream("opinions", *self.key, repeat)
 
 
-def rank(network: Network, ranking: Choice, key: Sequence[str | int]) -> np.ndarray:
-    return scores_by(ranking, network, stream("ranking", *key, ranking.builtin or "own"))
+def rank(
+    network: Network,
+    ranking: Choice,
+    key: Sequence[str | int],
+    watched: tuple[Watch, dict[str, str]],
+) -> np.ndarray:
+    watch, at = watched
+    with watch.opened() as recorder, recorder.call(["ranking"], at):
+        return scores_by(ranking, network, stream("ranking", *key, ranking.builtin or "own"))
 
 
 def rank_part(network: Network, name: str, part: range) -> np.ndarray:

@@ -1,9 +1,9 @@
 """Getting one graph ranked, once, before anything is played on it."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from dask.delayed import Delayed
@@ -13,16 +13,18 @@ from spreadlab.engine.job import Job, literal, new_family, step
 from spreadlab.inputs.choices import Choice
 from spreadlab.inputs.rankings import Entrant, GivenScores
 from spreadlab.kinds.competition import matches
-from spreadlab.kinds.competition.contest import Contest
 from spreadlab.tasks.influence.competition.assign import check_size
 from spreadlab.tasks.influence.competition.protocols import Protocol
 from spreadlab.tasks.influence.rankings import RANKINGS, SPLIT, TEN
+
+if TYPE_CHECKING:
+    from spreadlab.kinds.competition.contest import Contest
 
 
 class Arena:
     """One graph of a contest, and the scores that have come in for it, by name."""
 
-    def __init__(self, contest: Contest, label: str, seed: int, executor: Executor) -> None:
+    def __init__(self, contest: "Contest", label: str, seed: int, executor: Executor) -> None:
         source = contest.networks[label]
         self.contest, self.label, self.executor = contest, label, executor
         self.network = contest.samples[label] if seed == contest.seed else source.draw(seed)
@@ -33,7 +35,9 @@ class Arena:
 
     def name_of(self, label: str) -> str:
         """Protocols treat some built-ins specially, whatever the user has labelled them."""
-        return self.contest.rankings[label].builtin or f"own {label}"
+        ranking = self.contest.rankings[label]
+        plain = ranking.builtin and ranking.identity == {"name": ranking.builtin} | ranking.defaults
+        return ranking.builtin if plain else f"own {label}"
 
     def need(self, labels: Iterable[str], protocol: Protocol, pairs: Collection[Any] = ()) -> None:
         """Ask for these rankings, and for all ten if the ties of any pair are chained."""
@@ -81,7 +85,10 @@ class _RankingJob(Job):
         arena, name = self._arena, self._name
         if name not in SPLIT:
             ranking = literal(self._ranking)
-            return step(matches.rank, arena.shared_network, ranking, arena.key)
+            at = {"network": arena.label, "ranking": self._ranking.label}
+            return step(
+                matches.rank, arena.shared_network, ranking, arena.key, literal((self.watch, at))
+            )
         family = new_family()
         parts = [
             step(matches.rank_part, arena.shared_network, name, part, family=family)
@@ -91,6 +98,12 @@ class _RankingJob(Job):
 
     def finish(self, result: np.ndarray) -> None:
         self._arena.scores[self._name] = result
+
+    def without(self, labels: Mapping[str, Any], cause: str) -> Job | None:
+        if labels.get("ranking") != self._ranking.label:
+            return self
+        self.give_up(cause)
+        return None
 
     def give_up(self, cause: str) -> None:
         self._arena.failed[self._name] = f"the ranking {self._ranking.label!r} failed: {cause}"

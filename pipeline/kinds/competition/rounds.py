@@ -7,12 +7,14 @@ import dask.bag
 import numpy as np
 from dask.delayed import Delayed
 
+from spreadlab.engine.audit import CHECKSUM, checksum
+from spreadlab.engine.blocks import Block
 from spreadlab.engine.job import Job, SameVersion, literal, step
 from spreadlab.engine.ledger import Failure, Ledger
 from spreadlab.kinds.competition import matches
 from spreadlab.kinds.competition.ranked_graph import Arena
-from spreadlab.storage.group import Piece, blank
-from spreadlab.storage.schema import COMPETITION, EPIDEMICS, MATCHES, OVERLAPS, Axes, State, Table
+from spreadlab.kinds.competition.tables import EPIDEMICS, MATCHES, OVERLAPS
+from spreadlab.storage.schema import Axes, State, Table
 from spreadlab.tasks.influence.competition.tolerance import LANES
 
 
@@ -64,23 +66,26 @@ class Round(Job):
 
     def give_up(self, cause: str) -> None:
         self._record(np.full((len(self._entries), 2), np.nan), State.FAILED)
-        axes = ("protocol", "network", self.table.dims[-1])
-        where = ", ".join(f"{axis}={self._axes[axis][0]!r}" for axis in axes)
-        self._ledger.fail(
-            Failure(f"{where}, {' against '.join(self.labels[0])}", cause, len(self._entries))
-        )
+        at = {axis: self._axes[axis][0] for axis in (*self.table.outer, self.table.trial)}
+        at |= dict(zip(("ranking", "opponent"), self.labels[0], strict=False))
+        self._ledger.fail(Failure(at, cause, len(self._entries)))
 
     def _record(self, rows: np.ndarray, state: State) -> None:
-        box = self._ledger.groups[COMPETITION.name].box(self.table, self._axes)
-        variables = blank(self.table, tuple(map(len, box)))
+        block = Block.whole(self.table, self._axes)
+        variables = self.table.blank(block.wanted.shape)
         one_round = {name: array[0, 0, ..., 0] for name, array in variables.items()}
         for entry, row in zip(self._entries, rows, strict=True):
             for place, values in self._columns(entry, row):
                 one_round[self.table.state][place] = state
-                for name, value in zip(self.table.values, values, strict=True):
-                    if state == State.DONE:
+                if state == State.DONE:
+                    for name, value in zip(self.table.variables, values, strict=False):
                         one_round[name][place] = value
-        self._ledger.record(COMPETITION, Piece(self.table, box, variables))
+        for position, label in enumerate(self._axes["ranking"]):
+            own = ("ranking", label) in self.arena.contest.own
+            if own and CHECKSUM in one_round and self.arena.name_of(label) in self.arena.scores:
+                scores = self.arena.scores[self.arena.name_of(label)]
+                one_round[CHECKSUM][position] = checksum(scores)
+        self._ledger.record(self.arena.contest, block, variables)
 
 
 class Matches(Round):

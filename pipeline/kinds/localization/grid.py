@@ -1,119 +1,144 @@
-"""A localization study, checked and resolved."""
+"""A plain grid of cells: its checks, its jobs and its cost."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from pathlib import Path
-from typing import Any, ClassVar, Self
+from statistics import fmean
+from typing import Any
 
-from spreadlab.inputs.choices import Choice, choose, labelled
-from spreadlab.inputs.networks import FixedNetwork, NetworkSource, network_source
-from spreadlab.inputs.placements import choose_placement
-from spreadlab.inputs.values import fractions, trials
-from spreadlab.io.notes import note
-from spreadlab.storage.schema import LOCALIZATION, Axes, Schema
+import numpy as np
+from dask.delayed import Delayed
+
+from spreadlab.engine.audit import CHECKSUM
+from spreadlab.engine.block_jobs import Series
+from spreadlab.engine.blocks import Block, Pace
+from spreadlab.engine.calls import Watch
+from spreadlab.engine.executors import Executor
+from spreadlab.engine.job import Job, literal, new_family, step
+from spreadlab.engine.kind import Plan, Variant
+from spreadlab.engine.ledger import Ledger
+from spreadlab.kinds.localization import stages
+from spreadlab.kinds.localization.axes import INPUTS
+from spreadlab.kinds.localization.metrics import Metric
+from spreadlab.kinds.localization.trials import Setup
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.localization.build import connected
-from spreadlab.tasks.localization.localize import LOCATORS
-from spreadlab.tasks.localization.perturb import MODIFICATIONS
-from spreadlab.tasks.localization.propagate import SPREADS
 
-PAPER_METHODS = ("lptva", "gmla", "pearson")
+# Cells times nodes: about ten seconds of built-in methods.
+_WORTH_PROCESSES = 10_000_000
 
 
-@dataclass(frozen=True)
-class Grid:
-    """Every combination of the axes is a cell. `samples` are the networks' first graphs."""
+def chain(
+    setup: Any, family: str, block: Block, watch: Watch, score: Callable[..., Any] = stages.score
+) -> Delayed:
+    task = step(stages.build, setup, block, watch, family=family)
+    for stage in (stages.propagate, stages.perturb, stages.localize, score):
+        task = step(stage, task, family=family)
+    return task
 
-    schema: ClassVar[Schema] = LOCALIZATION
 
-    networks: dict[str, NetworkSource]
-    samples: dict[str, Network]
-    beta: list[float]
-    r: list[float]
-    modifications: dict[str, Choice]
-    d_J: list[float]
-    seeds: list[int]
-    methods: dict[str, Choice]
-    spread: Choice
-    placement: Choice
-
-    @classmethod
-    def of(
-        cls,
-        folder: Path = Path(),
-        /,
-        *,
-        networks: Any,
-        beta: Any = 0.95,
-        r: Any = 0.3,
-        modification: Any = "hide",
-        d_J: Any = 0,
-        seeds: Any = 100,
-        methods: Any = PAPER_METHODS,
-        spread: Any = "si",
-        placement: Any = "random",
-    ) -> Self:
-        """From the arguments of `sweep`. Paths are relative to `folder`."""
-        a_modification = partial(choose, "modification", table=MODIFICATIONS, folder=folder)
-        a_method = partial(choose, "method", table=LOCATORS, folder=folder)
-        # Networks come last, so that a slip is reported before anything is read or downloaded.
-        settings: dict[str, Any] = {
-            "beta": fractions("beta", beta, "(0, 1]"),
-            "r": fractions("r", r, "(0, 1]"),
-            "d_J": fractions("d_J", d_J, "[0, 1)"),
-            "seeds": trials("seeds", seeds),
-            "modifications": labelled("modification", modification, a_modification),
-            "methods": labelled("methods", methods, a_method),
-            "spread": choose("spread", spread, SPREADS, folder),
-            "placement": choose_placement(placement, folder),
+class Grid(Plan):
+    def __init__(self, variant: Variant, metrics: list[Metric]) -> None:
+        super().__init__(variant)
+        self.requested = frozenset({"cpu_time"} if self.options["cpu_time"] else ())
+        for label, sample in self.samples.items():
+            if sample.n_nodes < 2:
+                raise InputError(f"network {label!r} has no links, so nothing can spread on it")
+        (self._spread,) = self.chosen["spread"].values()
+        self._told = {
+            label: {beta: self._spread.told(sample, beta) for beta in self.axes["beta"]}
+            for label, sample in self.samples.items()
         }
-        sources = labelled("networks", networks, partial(network_source, folder=folder))
-        samples = {label: _searched(label, source.draw(0)) for label, source in sources.items()}
-        for label, source in sources.items():
-            if isinstance(source, FixedNetwork):
-                sources[label] = replace(source, network=samples[label])
-        return cls(sources, samples, **settings)
-
-    @property
-    def axes(self) -> Axes:
-        return {
-            "network": list(self.networks),
-            "beta": self.beta,
-            "r": self.r,
-            "modification": list(self.modifications),
-            "d_J": self.d_J,
-            "seed": self.seeds,
-            "locator": list(self.methods),
-        }
-
-    @property
-    def n_cells(self) -> int:
-        return math.prod(map(len, self.axes.values())) // len(self.methods)
+        self._check_delay()
+        (self.cells,) = self.tables
+        # Only a user's function can change unseen.
+        skipped = () if self.own else (CHECKSUM,)
+        self._metrics = [
+            each
+            for each in metrics
+            if each.name in self.cells.variables and each.name not in skipped
+        ]
+        nodes = fmean(sample.n_nodes for sample in self.samples.values())
+        self.weight = self.count(self.cells) * nodes / _WORTH_PROCESSES
 
     @cached_property
-    def identities(self) -> dict[str, dict[str, Any]]:
-        parts: dict[str, dict[str, Any]] = {
-            "network": self.networks,
-            "modification": self.modifications,
-            "locator": self.methods,
-            "setting": {"spread": self.spread, "placement": self.placement},
-        }
-        return {
-            kind: {label: part.identity for label, part in by_label.items()}
-            for kind, by_label in parts.items()
-        }
+    def samples(self) -> dict[str, Network]:
+        return {label: connected(each.draw(0)) for label, each in self.chosen["network"].items()}
 
+    def _check_delay(self) -> None:
+        needy = [label for label, each in self.chosen["locator"].items() if each.needs.delay]
+        if needy and any(
+            delay is None for each in self._told.values() for _, delay in each.values()
+        ):
+            raise InputError(
+                f"{' and '.join(needy)} must know how long a link takes, and the spread "
+                f"{self.at['spread']!r} does not say. Give its mean and standard deviation, as in "
+                '{"function": ..., "delay_mean": 4, "delay_spread": 1}, or use methods that need '
+                "none, such as pearson and robust"
+            )
 
-def _searched(label: str, network: Network) -> Network:
-    """The part of a network that a spread can cover."""
-    part = connected(network)
-    if part.n_nodes < 2:
-        raise InputError(f"network {label!r} has no links, so nothing can spread on it")
-    if part.n_nodes < network.n_nodes:
-        note(
-            f"{label} is not connected: using its largest component, "
-            f"{part.n_nodes:,} of {network.n_nodes:,} nodes."
+    def identity(self, axis: str, label: str) -> dict[str, Any]:
+        identity = super().identity(axis, label)
+        if axis == "spread" and not any(map(self._spread.uses_beta, self.samples.values())):
+            return identity | {"ignores": ["beta"]}
+        return identity
+
+    def setup(self, network: str, *, raises: bool) -> Setup:
+        chosen = self.chosen | {"network": {network: self.chosen["network"][network]}}
+        alone = "cpu_time" in self.requested
+        return Setup(
+            self.kind.axes, self._metrics, self.at, chosen, self._told[network], alone, raises
         )
-    return part
+
+    def jobs(self, ledger: Ledger, executor: Executor) -> Iterator[Job]:
+        # Cut where the halves share least: a seed's cells share a graph, and a map's its searches.
+        order = [
+            axis.name
+            for stage in INPUTS["localize"]
+            for axis in self.kind.axes
+            if axis.stage == stage and axis.name in self.axes
+        ]
+        a_map = math.prod(
+            len(self.axes[axis.name])
+            for axis in self.kind.axes
+            if axis.name in self.axes and axis.stage in ("propagate", "observe")
+        )
+        for network, sample in self.samples.items():
+            if not any(ledger.pending(self, self.cells, network=[network])):
+                continue
+            setup = executor.share(self.setup(network, raises=executor.raises))
+            bytes_a_cell = (
+                8 * sample.n_nodes * len(self.axes["locator"]) + 40 * sample.n_edges / a_map
+            )
+            pace = Pace(a_map, bytes_a_cell, executor.block_size)
+            series = Series(
+                self, ledger, executor, partial(chain, setup, new_family()), order, pace
+            )
+            yield from series.jobs(self.cells, network=[network])
+
+    def seconds(self) -> float:
+        """Scaled up from one modified graph of each network and modification."""
+        seeds, d_J = self.axes["seed"], sorted(self.axes["d_J"])
+        sample = self.axes | {"seed": seeds[:1], "d_J": [d_J[len(d_J) // 2]]}
+        seconds = 0.0
+        for network in self.samples:
+            block = Block.whole(self.cells, sample | {"network": [network]})
+            task = chain(literal(self.setup(network, raises=False)), new_family(), block, Watch())
+            # The first pass compiles.
+            seconds += min(task.compute(scheduler="synchronous").seconds for _ in range(2))
+        return seconds * len(seeds) * len(d_J)
+
+    def remarks(self, ledger: Ledger) -> Iterator[str]:
+        kept: dict[str, list[np.ndarray]] = {label: [] for label in self.samples}
+        for labels, values in ledger.values(self, self.cells, "kept"):
+            by_seed = np.moveaxis(values, self.cells.dims.index("seed"), 0)
+            kept[labels["network"][0]].append(np.fmin.reduce(by_seed.reshape(len(by_seed), -1), 1))
+        for label, parts in kept.items():
+            shares = np.concatenate(parts)
+            if (cropped := shares[shares < 1]).size:
+                yield (
+                    f"{ledger.title(self, label)} is not connected on {len(cropped):,} of "
+                    f"{len(shares):,} seeds: using its largest component, {cropped.min():.1%} to "
+                    f"{cropped.max():.1%} of the nodes."
+                )

@@ -6,37 +6,26 @@ a stream keyed on values, so a cell's result is the same in any block.
 
 import json
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
-from typing import Any, NamedTuple
+from functools import partial, wraps
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from spreadlab.engine.ledger import Failure
-from spreadlab.inputs.choices import Choice
-from spreadlab.inputs.user_functions.calling import call, own_method
-from spreadlab.kinds.localization.blocks import Block
-from spreadlab.kinds.localization.trials import Map, Scores, Setup, Trials, World, at
-from spreadlab.storage.group import blank
-from spreadlab.storage.schema import CELLS, State
-from spreadlab.tasks.graph.labels import node_values, same_nodes
-from spreadlab.tasks.graph.network import Network
+from spreadlab.engine.block_jobs import Computed
+from spreadlab.engine.blocks import Block
+from spreadlab.engine.calls import Recorder, Watch
+from spreadlab.kinds.localization.products import Answer, Map, World
+from spreadlab.kinds.localization.trials import Labels, Made, Setup, Trials
+from spreadlab.storage.schema import State
 from spreadlab.tasks.localization.build import connected
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.observations import Observations
-from spreadlab.tasks.localization.perturb import component_sizes, jaccard_distance
 from spreadlab.tasks.localization.propagate import observer_count
-from spreadlab.tasks.localization.score import score as precision_and_rank
 from spreadlab.tasks.streams import stream
-
-
-class Scored(NamedTuple):
-    """A block's variables of the store, what failed, and the time that it all took."""
-
-    variables: dict[str, np.ndarray]
-    failures: list[Failure]
-    seconds: float
 
 
 def _stage(fill_in: Callable[[Trials], None]) -> Callable[[Trials], Trials]:
@@ -45,140 +34,131 @@ def _stage(fill_in: Callable[[Trials], None]) -> Callable[[Trials], Trials]:
     @wraps(fill_in)
     def stage(before: Trials) -> Trials:
         started = time.perf_counter()
-        trials = replace(before, state=before.state.copy(), failures=before.failures.copy())
-        fill_in(trials)
-        trials.seconds += time.perf_counter() - started
-        return trials
+        copies = {name: getattr(before, name).copy() for name in ("state", "failures", "made")}
+        with before.watch.opened() as recorder:
+            trials = replace(before, recorder=recorder, **copies)
+            fill_in(trials)
+        seconds = trials.seconds + time.perf_counter() - started
+        return replace(trials, recorder=Recorder(), seconds=seconds)
 
     return stage
 
 
-def build(setup: Setup, block: Block) -> Trials:
+def build(setup: Setup, block: Block, watch: Watch) -> Trials:
     """Draw each seed's graph, its source, and the order in which nodes become observers."""
-    started = time.perf_counter()
     state = np.where(block.wanted, np.int8(State.PENDING), np.int8(State.UNASKED))
-    trials = Trials(setup, block, state)
-    for (position,) in trials.pending("seed"):
-        with trials.attempt(at(seed=position)):
-            seed = block.axes["seed"][position]
-            network = connected(setup.source.draw(seed))
-            key = setup.source.stream_key(network), seed
-            source = int(stream("source", *key).integers(network.n_nodes))
-            budget = observer_count(network.n_nodes, max(block.axes["r"]))
-            observers = setup.placement.function(network, budget, stream("observers", *key))
-            trials.worlds[position] = World(key, network, source, observers)
-    trials.seconds = time.perf_counter() - started
-    return trials
+    return _stage(lambda trials: trials.make("build", _world))(Trials(setup, block, watch, state))
+
+
+def _world(trials: Trials, at: Labels) -> World:
+    model = trials.chosen("network", at)
+    drawn = model.draw(at["seed"])
+    network = connected(drawn)
+    key = model.stream_key(network), at["seed"]
+    source = int(stream("source", *key).integers(network.n_nodes))
+    budget = observer_count(network.n_nodes, max(trials.block.axes["r"]))
+    observers = trials.chosen("placement", at).function(network, budget, stream("observers", *key))
+    return World(key, network, network.n_nodes / drawn.n_nodes, source, observers)
 
 
 @_stage
 def propagate(trials: Trials) -> None:
-    """Spread at each β, and take the observers' reports at each r."""
-    axes, spread = trials.block.axes, trials.setup.spread
-    trials.times, trials.reports = {}, {}
-    for b, seed in trials.pending("beta", "seed"):
-        with trials.attempt(at(beta=b, seed=seed)):
-            (key, network, source, order), beta = trials.worlds[seed], axes["beta"][b]
-            rng = stream("spread", *key, beta)
-            if spread.builtin:
-                times = spread.function(network, source, beta, rng)
-            else:
-                given = call(spread.function, network=network, source=source, beta=beta, rng=rng)
-                times = node_values(network, given, f"spread {spread.label!r}", partial=True)
-            trials.times[seed, b] = times
-            for r, density in enumerate(axes["r"]):
-                observers = order[: observer_count(network.n_nodes, density)]
-                trials.reports[seed, b, r] = Observations.of(observers, times[observers], beta=beta)
+    """Spread at each β, and take what the observers saw at each r."""
+    trials.make("propagate", _arrival_times)
+    trials.make("observe", _observations)
+
+
+def _arrival_times(trials: Trials, at: Labels) -> np.ndarray:
+    world = trials.product("build", at)
+    rng = stream("spread", *world.key, *trials.numbers("propagate", at))
+    return trials.chosen("spread", at).function(world.network, world.source, at["beta"], rng)
+
+
+def _observations(trials: Trials, at: Labels) -> Observations:
+    world, times = trials.product("build", at), trials.product("propagate", at)
+    observers = world.observers[: observer_count(world.network.n_nodes, at["r"])]
+    beta, delay = trials.setup.told[at["beta"]]
+    return replace(Observations.of(observers, times[observers]), beta=beta, delay=delay)
 
 
 @_stage
 def perturb(trials: Trials) -> None:
-    """Modify each graph. At d_J = 0, the built-in modifications share the unmodified one."""
-    axes = trials.block.axes
-    maps: dict[tuple[Any, ...], Map] = {}
-    for m, d, seed in trials.pending("modification", "d_J", "seed"):
-        with trials.attempt(at(modification=m, d_J=d, seed=seed)):
-            modification, d_J = trials.setup.modifications[axes["modification"][m]], axes["d_J"][d]
-            world = trials.worlds[seed]
-            unmodified = d_J == 0 and modification.builtin is not None
-            how = () if unmodified else (json.dumps(modification.identity, sort_keys=True), d_J)
-            key: tuple[Any, ...] = (*world.key, *how)
-            if key not in maps:
-                graph = world.network
-                if not unmodified:
-                    graph = _modified(graph, modification, d_J, stream("modification", *key))
-                maps[key] = Map(seed, key, graph, [])
-            maps[key].slots.append((m, d))
-    trials.maps = list(maps.values())
+    """Modify each graph."""
+    trials.make("perturb", _map)
 
 
-def _modified(network: Network, how: Choice, d_J: float, rng: np.random.Generator) -> Network:
-    if how.builtin:
-        return how.function(network, d_J, rng)
-    given = call(how.function, network=network, d_J=d_J, rng=rng)
-    return same_nodes(network, given, f"modification {how.label!r}")
+def _map(trials: Trials, at: Labels) -> Map:
+    world, modification = trials.product("build", at), trials.chosen("modification", at)
+    if at["d_J"] == 0 and modification.nothing_at_zero:
+        return Map(world.key, world.network)
+    how = json.dumps(modification.identity, sort_keys=True)
+    key = (*world.key, how, *trials.numbers("perturb", at))
+    return Map(key, modification.function(world.network, at["d_J"], stream("modification", *key)))
 
 
 @_stage
 def localize(trials: Trials) -> None:
-    """Score the suspects with each method, for all the reports on a map at once."""
-    trials.scores = []
-    for map_ in trials.maps:
-        network_map = NetworkMap(map_.network)
-        places = [at(modification=m, d_J=d, seed=map_.seed) for m, d in map_.slots]
-        left = np.any([trials.state[place][0] == State.PENDING for place in places], axis=0)
-        for position, label in enumerate(trials.block.axes["locator"]):
-            method = trials.setup.methods[label]
-            rows = [(b, r) for b, r in np.argwhere(left[:, :, position]).tolist()]
-            # A user's method takes one report at a time, so that a failure costs one cell.
-            for batch in [rows] if method.builtin and rows else [[row] for row in rows]:
-                _apply(trials, method, position, map_, network_map, batch)
+    """Score the suspects with each method. Cells that have the same map share the work."""
+    by_map: dict[Any, dict[str, dict[int, Made]]] = defaultdict(lambda: defaultdict(dict))
+    for at, results in trials.pending("localize"):
+        seen = trials.product("observe", at)
+        on_map = by_map[trials.product("perturb", at)][at["locator"]]
+        on_map.setdefault(id(seen), Made(seen, at, [])).results.extend(results)
+    trials.made["localize"] = {}
+    for wrong, by_locator in by_map.items():
+        shared = NetworkMap(wrong.network)
+        for label, by_observations in by_locator.items():
+            cells = list(by_observations.values())
+            together = trials.setup.chosen["locator"][label].batched and not trials.setup.alone
+            for batch in [cells] if together else [[cell] for cell in cells]:
+                _answer(trials, wrong, shared, batch)
 
 
-def _apply(
-    trials: Trials,
-    method: Choice,
-    position: int,
-    map_: Map,
-    network_map: NetworkMap,
-    rows: list[tuple[int, int]],
-) -> None:
-    axes, (betas, densities) = trials.block.axes, zip(*rows, strict=True)
-    places = [
-        at(beta=betas, r=densities, modification=m, d_J=d, seed=map_.seed, locator=position)
-        for m, d in map_.slots
-    ]
-    with trials.attempt(*places):
-        reports = [trials.reports[map_.seed, b, r] for b, r in rows]
-        if method.builtin:
-            values = method.function(network_map, reports)
-        else:
-            rng = stream("method", *map_.key, axes["beta"][betas[0]], axes["r"][densities[0]])
-            values = own_method(method.function)(network_map, reports, rng)
-        trials.scores.append(Scores(map_, position, rows, values))
+def _answer(trials: Trials, wrong: Map, network_map: NetworkMap, cells: list[Made]) -> None:
+    at, results = cells[0].at, [cell.results for cell in cells]
+    locator, observations = trials.chosen("locator", at), [cell.product for cell in cells]
+    made = trials.made["localize"]
+    draws = partial(stream, "method", *wrong.key, *trials.numbers("observe", at))
+    with trials.attempt("localize", at, list(chain(*results))):
+        if trials.setup.alone:
+            if all(each.at["locator"] != at["locator"] for each in made.values()):
+                # A first call may load or compile code.
+                locator.function(network_map, observations, draws)
+            network_map = NetworkMap(replace(wrong.network))
+        started = time.thread_time()
+        scores = locator.function(network_map, observations, draws)
+        seconds = time.thread_time() - started
+        source = trials.product("build", at).source
+        answer = Answer(scores, source, locator.needs.probabilities, seconds)
+        made[len(made)] = Made(trials.changed("localize", at, answer), at, results)
 
 
-def score(trials: Trials) -> Scored:
-    """Compare the scores with the true source, and measure each modified graph."""
-    started = time.perf_counter()
-    variables = blank(CELLS, trials.state.shape)
-    for map_ in trials.maps:
-        largest, others = component_sizes(map_.network)
-        measures = {
-            "d_J_actual": jaccard_distance(trials.worlds[map_.seed].network, map_.network),
-            "largest_component": largest,
-            "other_components": 0.0 if largest == 1 else others,
-        }
-        for m, d in map_.slots:
-            for name, value in measures.items():
-                variables[name][0, :, :, m, d, map_.seed] = value
-    for map_, method, rows, values in trials.scores:
-        precision, rank = precision_and_rank(values, trials.worlds[map_.seed].source)
-        betas, densities = np.array(rows).T
-        for m, d in map_.slots:
-            variables["precision"][0, betas, densities, m, d, map_.seed, method] = precision
-            variables["rank"][0, betas, densities, m, d, map_.seed, method] = rank
-    variables["state"] = np.where(trials.state == State.PENDING, np.int8(State.DONE), trials.state)
-    for name in CELLS.values | CELLS.shared:
-        variables[name][~CELLS.vouched(name, variables["state"])] = np.nan
-    return Scored(variables, trials.failures, trials.seconds + time.perf_counter() - started)
+def score(trials: Trials) -> Computed:
+    """Take each metric of what its step made."""
+    started, table = time.perf_counter(), trials.block.table
+    variables = table.blank(trials.state.shape)
+    state = np.where(trials.state == State.PENDING, np.int8(State.DONE), trials.state)
+    for step, products in trials.made.items():
+        made = [(each.product, trials.product("build", each.at)) for each in products.values()]
+        # An answer has a row for each of its cells, and any other product is one row.
+        rows = [
+            each.results if step == "localize" else [each.results] for each in products.values()
+        ]
+        results = np.fromiter(chain(*chain(*rows)), np.intp)
+        repeats = [len(row) for row in chain(*rows)]
+        for metric in (each for each in trials.setup.metrics if each.step == step and made):
+            values = np.full(state.shape, np.nan)
+            measured = [
+                _each_row(metric.measure(*pair), len(own))
+                for pair, own in zip(made, rows, strict=True)
+            ]
+            values.flat[results] = np.repeat(np.concatenate(measured), repeats)
+            values[state != State.DONE] = np.nan
+            shared = table.variables[metric.name].shared
+            variables[metric.name] = np.fmax.reduce(values, axis=-1) if shared else values
+    seconds = trials.seconds + time.perf_counter() - started
+    return Computed(variables | {table.state: state}, trials.failures, seconds)
+
+
+def _each_row(values: Any, n_rows: int) -> Any:
+    return values if isinstance(values, np.ndarray | list) else [values] * n_rows

@@ -1,0 +1,16 @@
+"""Every kind of study, by the name of its section."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from spreadlab.engine.kind import Kind
+from spreadlab.engine.study import Study
+from spreadlab.kinds.competition.kind import Competition
+from spreadlab.kinds.localization.kind import Localization
+
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (Localization(), Competition())}
+
+
+def study_of(study: str | os.PathLike[str] | Mapping[str, Any], **added: Any) -> Study:
+    return Study.of(study, KINDS, added)
