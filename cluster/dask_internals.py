@@ -17,6 +17,7 @@ from distributed import Scheduler, Status, Worker
 from distributed.comm import connect
 from distributed.metrics import time
 from distributed.utils import format_dashboard_link
+from distributed.worker_state_machine import GatherDepNetworkFailureEvent
 from tornado.web import Application
 
 from spreadlab.cluster.health import Health, unreachable
@@ -24,6 +25,7 @@ from spreadlab.cluster.tuning import DASK_CONFIG, LOOPBACK
 
 _USUAL_PORT = 8787
 _SECONDS_TO_REACH = 20
+_CALL_FAILED = "spreadlab-call-failed"
 
 
 class PrivateScheduler(Scheduler):
@@ -51,6 +53,11 @@ class PrivateScheduler(Scheduler):
     def log_event(self, topic: Any, msg: Any) -> None:
         if topic == "worker-restart-memory":
             self.health.worker_out_of_memory()
+        if topic == _CALL_FAILED:
+            peer = self.workers.get(msg["peer"])
+            # One whose task holds the GIL answers nobody, and will again.
+            if peer and time() - peer.last_seen < _SECONDS_TO_REACH:
+                self.health.call_failed(msg["worker"], peer.address)
         removed = topic == "all" and msg.get("action") == "remove-worker"
         if removed and (msg["expected"] or not msg["processing-tasks"]):
             self.health.worker_lost_without_blame()
@@ -104,6 +111,12 @@ class PrivateWorker(Worker):
         options |= {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
         with dask.config.set(DASK_CONFIG):
             super().__init__(*arguments, **options)
+
+    async def gather_dep(self, worker: str, *arguments: Any, **options: Any) -> Any:
+        outcome = await super().gather_dep(worker, *arguments, **options)
+        if isinstance(outcome, GatherDepNetworkFailureEvent):
+            self.log_event(_CALL_FAILED, {"peer": worker})
+        return outcome
 
     async def close(self, *arguments: Any, **options: Any) -> Any:
         options["executor_wait"] = False

@@ -10,13 +10,16 @@ _LOSSES_A_WORKER = 3
 
 _MEMORY = "run out of memory: raise `memory`, or lower `processes` so that each gets more"
 _STOPPED = "are stopped before they finish anything: check their logs, and `walltime`"
+_OPEN_A_WAY = (
+    "Choose an `interface` with no firewall between them, or give workers ports that are open "
+    "(--worker-port, in `worker_extra_args`)"
+)
 
 
 def unreachable(address: str) -> str:
     return (
         f"the worker at {address} reaches the scheduler, but the scheduler cannot reach its port. "
-        "Choose an `interface` with no firewall between them, or give workers ports that are open "
-        "(--worker-port, in `worker_extra_args`)"
+        + _OPEN_A_WAY
     )
 
 
@@ -30,6 +33,7 @@ class Health:
         self.joined: set[Any] = set()  # the name of every worker so far, present or gone
         self._most_workers = 1
         self._losses: Counter[str] = Counter()
+        self._failed_calls: set[tuple[str, str]] = set()
         self._verdict: str | None = None
 
     def worker_joined(self, name: Any, present: int) -> None:
@@ -41,6 +45,12 @@ class Health:
         if not self.joined:
             self._verdict = unreachable(address)
 
+    def call_failed(self, caller: str, peer: str) -> None:
+        """One worker could not fetch from another that is alive. Dask would try for ever."""
+        if (caller, peer) in self._failed_calls:
+            self._verdict = f"the worker at {caller} cannot reach that at {peer}. {_OPEN_A_WAY}"
+        self._failed_calls.add((caller, peer))
+
     def worker_out_of_memory(self) -> None:
         self._count(_MEMORY)
 
@@ -49,6 +59,7 @@ class Health:
 
     def result_delivered(self) -> None:
         self._losses.clear()
+        self._failed_calls.clear()
 
     def check(self) -> None:
         if self._verdict:

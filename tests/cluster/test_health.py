@@ -80,6 +80,18 @@ def test_one_unreachable_worker_is_turned_away_and_the_run_goes_on(site, monkeyp
     assert len(site.client.nthreads()) == 1
 
 
+def test_workers_that_cannot_reach_each_other_end_the_run(site, monkeypatch, wait_until):
+    async def firewall(*arguments, **options):
+        raise OSError("timed out")
+
+    monkeypatch.setattr("distributed.worker.get_data_from_worker", firewall)
+    site.add_worker()
+    first, second = site.scheduler.workers
+    _task = site.client.submit(str, site.client.submit(abs, -1, workers=first), workers=second)
+    with pytest.raises(cluster.ClusterError, match=f"{second} cannot reach that at {first}"):
+        wait_until(site.tend, 20)
+
+
 def test_an_unreachable_first_worker_ends_the_run():
     health = Health()
     health.worker_unreachable("tls://node:1")
