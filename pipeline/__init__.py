@@ -28,6 +28,7 @@ _HOMES = {
     "read_network": "io.files",
     "locate": "api.locate",
     "centrality": "api.centrality",
+    "spreaders": "api.spreaders",
     "describe": "api.describe",
     "place": "api.place",
     # Types and constants

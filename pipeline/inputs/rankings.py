@@ -63,14 +63,14 @@ def _given(given: Any, networks: Mapping[str, Network], folder: Path) -> GivenSc
             raise InputError(f"a ranking has no scores for the network {label!r}")
         if isinstance(each[label], str | os.PathLike):
             path = path_in(folder, each[label])
-            scores[label] = _checked(network, read_scores(path, network), str(path))
+            scores[label] = checked_scores(network, read_scores(path, network), str(path))
         elif isinstance(each[label], np.ndarray | list) and _was_reordered(network):
             raise InputError(
                 f"scores in a plain array could follow the order of the graph {label!r}, or "
                 "that of its sorted labels: give a dict or Series by label"
             )
         else:
-            scores[label] = _checked(network, each[label], f"the ranking for {label!r}")
+            scores[label] = checked_scores(network, each[label], f"the ranking for {label!r}")
     name = (
         Path(given).stem if isinstance(given, str | os.PathLike) else getattr(given, "name", None)
     )
@@ -84,12 +84,30 @@ def _was_reordered(network: Network) -> bool:
 
 def scores_by(ranking: Choice, network: Network, rng: np.random.Generator) -> np.ndarray:
     values = call(ranking.function, network=network, rng=rng)
-    return _checked(network, values, f"the ranking {ranking.label!r}")
+    return checked_scores(network, values, f"the ranking {ranking.label!r}")
 
 
-def _checked(network: Network, values: Any, what: str) -> np.ndarray:
+def checked_scores(network: Network, values: Any, what: str) -> np.ndarray:
+    if _is_an_order(network, values):
+        raise InputError(
+            f"{what} gave what looks like nodes in order, where a score for each node was due. A "
+            'function that picks nodes must take `k`, and a list of them goes in {"nodes": ...}. '
+            "If these are scores, give them as floats"
+        )
     scores = node_values(network, values, what)
     if np.isnan(scores).any():
         nodes = listed(network.labels[np.isnan(scores)].tolist())
         raise InputError(f"{what} has NaN for {nodes}; every node needs a score")
     return scores
+
+
+def _is_an_order(network: Network, values: Any) -> bool:
+    """Whether they are distinct nodes, by number or by label, and not floats."""
+    if not isinstance(values, np.ndarray | pd.Index | list | tuple) or not len(values):
+        return False
+    if pd.api.types.infer_dtype(values) not in ("integer", "string") or np.ndim(values) > 1:
+        return False
+    items = list(values)
+    if len(set(items)) < len(items):
+        return False
+    return set(items) <= set(range(network.n_nodes)) or network.numbers_of(items).min() >= 0

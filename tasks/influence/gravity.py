@@ -21,7 +21,7 @@ def gravity(
     """
     from spreadlab.tasks.influence.rankings.shells import k_shell
 
-    n, shells = network.n_nodes, k_shell(network)
+    n, shells = network.n_nodes, k_shell(network.skeleton)
     masses = shells.astype(np.int64)
 
     def pulls(first: int) -> np.ndarray:

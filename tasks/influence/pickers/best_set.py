@@ -18,6 +18,7 @@ from spreadlab.tasks.influence.spreading.models import (
     Spread,
     contagion_of,
 )
+from spreadlab.tasks.influence.spreading.reach import reaches
 from spreadlab.tasks.influence.spreading.reverse_sets import sampler
 from spreadlab.tasks.threads import in_parts
 
@@ -26,6 +27,7 @@ CONFIRMED = 0.94
 _FIRST_PARTS = 16
 # A sample of more entries is not doubled, which keeps it within about a gigabyte.
 _MOST_ENTRIES = 160_000_000
+_RUNS_IF_UNCONFIRMED = 1024
 
 
 class BestSet(NamedTuple):
@@ -40,11 +42,15 @@ def best_set(
     k: int,
     rng: np.random.Generator,
     *,
-    spread: Spread = "weighted_cascade",
+    spread: Spread | None = None,
     infection: Infection | None = None,
     duration: Duration | None = None,
 ) -> np.ndarray:
-    """The best set under the model `spread`. `infection` and `duration` are settings of `sir`."""
+    """The best set under the model `spread`. `infection` and `duration` are settings of `sir`.
+
+    By default that is the weighted cascade, but a study of influence passes its own model.
+    """
+    spread = spread or "weighted_cascade"
     contagion = contagion_of(network, spread, infection=infection, duration=duration)
     return search(contagion, k, rng).nodes
 
@@ -78,7 +84,12 @@ def search(contagion: Contagion, k: int, rng: np.random.Generator) -> BestSet:
         confirmed = _surely_touched(hits, new_sets) / (picked.touched / sets)
         parts, sets = 2 * parts, sets + new_sets.sum()
         picked = cover(sample(), by_size, k, tie_order)
-    return BestSet(picked.nodes, float(confirmed))
+    if confirmed >= CONFIRMED:
+        return BestSet(picked.nodes, float(confirmed))
+    # Among very many nodes that are much alike, too small a sample can do worse than degree.
+    rivals = [picked.nodes, tie_order[:k]]
+    farther = reaches(contagion, rivals, _RUNS_IF_UNCONFIRMED, rng).mean[:, -1].argmax()
+    return BestSet(rivals[farther], float(confirmed))
 
 
 def _surely_touched(hits: np.ndarray, sets: np.ndarray) -> float:

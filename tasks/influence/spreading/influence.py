@@ -1,6 +1,6 @@
 """A node's influence: the mean size of the outbreak that it starts alone, itself included."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,6 +13,11 @@ from spreadlab.tasks.threads import in_parts
 
 def influences(contagion: Contagion, runs: int, rng: np.random.Generator) -> np.ndarray:
     """For every node. One draw of the live links is a run for all of them."""
+    return outbreak_totals(contagion, batches(runs, rng)) / runs
+
+
+def outbreak_totals(contagion: Contagion, of: Sequence[Batch]) -> np.ndarray:
+    """Each node's outbreaks added up: whole numbers, so that any split gives the same sum."""
     network = contagion.network
     outbreaks: Callable[[int, np.ndarray, np.ndarray], np.ndarray]
     if contagion.mutual:
@@ -24,4 +29,4 @@ def influences(contagion: Contagion, runs: int, rng: np.random.Generator) -> np.
     def total(batch: Batch) -> np.ndarray:
         return outbreaks(network.n_nodes, ends, by_run(lottery.live(batch))[: batch.runs])
 
-    return np.divide(sum(in_parts(total, batches(runs, rng), "outbreaks")), runs)
+    return np.asarray(sum(in_parts(total, of, "outbreaks")))

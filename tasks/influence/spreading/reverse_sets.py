@@ -13,10 +13,12 @@ from spreadlab.tasks.influence.spreading.components import find_components
 from spreadlab.tasks.influence.spreading.live_links import CERTAIN, incoming_lottery
 from spreadlab.tasks.influence.spreading.models import Contagion
 from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.jit.prefetch import prefetch
 
 Sampler = Callable[[np.random.Generator], np.ndarray]
 
 _LEAST_ENTRIES = 2**14
+_LANES = 16
 # Says that the links into a node have one chance, which spares the kernels a read from memory.
 _EVEN = np.empty(0)
 
@@ -107,25 +109,43 @@ def _searches(
     Each link into a node uses up that node's hazard from an exponential `wait`, and is live if the
     wait runs out. Where chances differ, the hazard is that of the highest, and a link so found is
     live with chance `kept`.
+
+    Each step waits for memory, so several searches take turns: a *lane* each, with a bit of `seen`.
     """
     n, wait = len(indptr) - 1, rng.standard_exponential()
-    sample, seen_in, filled = np.empty(entries + n + 2, np.uint32), np.full(n, -1, np.int32), 0
-    while filled < entries:
-        start, root = filled, int(rng.random() * n)
-        sample[start + 1], seen_in[root] = root, start
-        place, filled = start + 1, start + 2
-        while place < filled:
-            node = sample[np.uint64(place)]
-            link, last, hazard = indptr[node], indptr[node + 1], hazards[node]
+    sample, filled = np.empty(entries + _LANES * (n + 1), np.uint32), 0
+    queues, seen = np.empty((_LANES, n + 1), np.uint32), np.zeros(n, np.uint16)
+    done, found = np.zeros(_LANES, np.uint64), np.zeros(_LANES, np.uint64)
+    while filled < entries or found.any():
+        for lane in range(_LANES):
+            if not found[lane] and filled < entries:
+                root = int(rng.random() * n)
+                queues[lane, 0], found[lane] = root, 1
+                seen[root] |= 1 << lane
+            if found[lane]:
+                prefetch(sources, indptr[queues[lane, done[lane]]])
+        for lane in range(_LANES):
+            if not found[lane]:
+                continue
+            node, size = queues[lane, done[lane]], found[lane]
+            link, last, hazard = indptr[node], indptr[node + np.uint32(1)], hazards[node]
             while wait < (last - link) * hazard:
                 link = min(link + int(wait / hazard), last - 1)
                 source, wait = np.uint32(sources[np.uint64(link)]), rng.standard_exponential()
                 if not len(kept) or rng.random() < kept[link]:
-                    sample[np.uint64(filled)] = source
-                    filled += seen_in[source] != start
-                    seen_in[source] = start
+                    prefetch(indptr, source)
+                    prefetch(hazards, source)
+                    queues[lane, size] = source
+                    size += np.uint64(not seen[source] >> lane & 1)
+                    seen[source] |= 1 << lane
                 link += 1
             wait -= (last - link) * hazard
-            place += 1
-        sample[start] = filled - start - 1
+            done[lane], found[lane] = done[lane] + np.uint64(1), size
+            if done[lane] == size:
+                sample[filled], done[lane], found[lane] = size, 0, 0
+                for place in range(size):
+                    filled += 1
+                    sample[np.uint64(filled)] = queues[lane, place]
+                    seen[queues[lane, place]] ^= 1 << lane
+                filled += 1
     return sample[:filled].copy()
