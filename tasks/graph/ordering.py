@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from spreadlab.tasks.graph.forests import spanning_forest
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.search import WORD
 from spreadlab.tasks.jit.compiled import kernel
@@ -13,8 +14,18 @@ def breadth_first(network: Network, nodes: np.ndarray) -> np.ndarray:
 
 
 def close_together(network: Network, nodes: np.ndarray) -> np.ndarray:
-    """The nodes in balls of a `WORD`, whose searches then have much in common."""
-    return _in_balls(network, breadth_first(network, nodes), WORD)
+    """The nodes in clusters of a `WORD`, whose searches then have much in common.
+
+    Those are balls, or where weights are in use, stretches of the minimum spanning forest.
+    """
+    if not network.weighting:
+        return _in_balls(network, breadth_first(network, nodes), WORD)
+    links = network.outgoing
+    assert links.lengths is not None
+    longest_first = np.argsort(-links.lengths, kind="stable")
+    ends = np.column_stack([links.owners, links.indices])[longest_first]
+    forest = network.with_edges(ends[spanning_forest(network.n_nodes, ends)])
+    return _depth_first(forest.indptr, forest.indices, np.array(nodes, np.int64))
 
 
 def _in_balls(network: Network, nodes: np.ndarray, size: int) -> np.ndarray:
@@ -41,4 +52,22 @@ def _grow_balls(
                     listed[end], waiting[indices[arc]] = indices[arc], False
                     end += 1
             front += 1
+    return listed
+
+
+@kernel
+def _depth_first(indptr: np.ndarray, indices: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    waiting = np.zeros(len(indptr) - 1, np.bool_)
+    waiting[nodes] = True
+    listed, stack, count = np.empty_like(nodes), np.empty_like(nodes), 0
+    for root in nodes:
+        stack[0], height, waiting[root] = root, int(waiting[root]), False
+        while height:
+            height -= 1
+            listed[count] = node = stack[height]
+            count += 1
+            for neighbor in indices[indptr[node] : indptr[node + 1]]:
+                if waiting[neighbor]:
+                    stack[height], waiting[neighbor] = neighbor, False
+                    height += 1
     return listed

@@ -30,11 +30,13 @@ class ShortestPaths(NamedTuple):
     """All the shortest paths from a word of sources.
 
     Attributes:
-        waves: for each source, a node comes in a later wave than all those on its paths.
+        nodes, words: visits, each of a node by a word of sources; the first are the sources'
+            own. A source visits a node once, after all the nodes on its paths there.
         arriving: for each of `network.incoming.indices`, the sources whose paths take that link.
     """
 
-    waves: Waves
+    nodes: np.ndarray
+    words: np.ndarray
     arriving: np.ndarray
 
 
@@ -75,10 +77,10 @@ def shortest_paths(network: Network, sources: np.ndarray) -> ShortestPaths:
     places = incoming.indptr[:-1].copy()
     _mark_links(*unsigned_lists(outgoing), _lengths(outgoing), rows, places, leaving, arriving)
 
-    waves = Waves.with_room(len(sources), network.n_nodes)
+    nodes, words, _ = Waves.with_room(len(sources), network.n_nodes)
     lists = (*unsigned_lists(outgoing), leaving, *unsigned_lists(incoming), arriving)
-    depth = _order_in_waves(*lists, np.array(sources, np.uint32), *waves)
-    return ShortestPaths(waves.first(depth), arriving)
+    count = _visit_in_order(*lists, np.array(sources, np.uint32), nodes, words)
+    return ShortestPaths(nodes[:count], words[:count], arriving)
 
 
 def _lengths(links: Links) -> np.ndarray:
@@ -190,7 +192,7 @@ def _mark_links(
 
 
 @kernel
-def _order_in_waves(
+def _visit_in_order(
     out_indptr: np.ndarray,
     out_indices: np.ndarray,
     leaving: np.ndarray,
@@ -200,32 +202,30 @@ def _order_in_waves(
     sources: np.ndarray,
     nodes: np.ndarray,
     words: np.ndarray,
-    starts: np.ndarray,
 ) -> int:
-    """Kahn's topological sort, a bit for each source. Fills the waves and returns their number."""
+    """Kahn's topological sort, a bit for each source. Returns the number of visits."""
     n = len(in_indptr) - 1
     done, called = np.zeros(n, np.uint64), np.zeros(n, np.uint64)
-    tied, candidates = _lanes_with_ties(in_indptr, arriving), np.empty(n + 1, np.uint32)
-    for bit, source in enumerate(sources):
-        nodes[bit], words[bit] = source, np.uint64(1) << np.uint64(bit)
-    depth, start, end, starts[0] = 0, 0, len(sources), 0
-    while start < end:
-        count = 0
-        for i in range(np.uint64(start), np.uint64(end)):
-            node, word = nodes[i], words[i]
-            done[node] |= word
-            for arc in range(out_indptr[node], out_indptr[node + np.uint32(1)]):
-                count = arrive(out_indices[arc], word & leaving[arc], called, candidates, count)
-        depth, start = depth + 1, end
-        starts[depth] = start
-        for node in candidates[:count]:
-            word, called[node] = called[node], 0
+    tied, turn, queue = _lanes_with_ties(in_indptr, arriving), sources, np.empty(n + 1, np.uint32)
+    count = 0
+    while len(turn):
+        waiting = 0
+        for node in turn:
+            if count < len(sources):
+                word = np.uint64(1) << np.uint64(count)
+            else:
+                word = np.uint64(called[node])
+                called[node] = 0
             if word & tied[node]:
                 for arc in range(in_indptr[node], in_indptr[node + np.uint32(1)]):
                     word &= ~arriving[arc] | done[in_indices[arc]]
-            nodes[np.uint64(end)], words[np.uint64(end)] = node, word
-            end += word != 0
-    return depth
+            nodes[np.uint64(count)], words[np.uint64(count)] = node, word
+            count += word != 0
+            done[node] |= word
+            for arc in range(out_indptr[node], out_indptr[node + np.uint32(1)]):
+                waiting = arrive(out_indices[arc], word & leaving[arc], called, queue, waiting)
+        turn = queue[:waiting].copy()
+    return count
 
 
 @inlined

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from spreadlab.tasks.errors import Unreachable
+from spreadlab.tasks.graph.forests import spanning_forest
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.pairs import (
     check_size,
@@ -18,7 +19,7 @@ from spreadlab.tasks.graph.pairs import (
     with_pairs,
 )
 from spreadlab.tasks.graph.rewiring import with_links_of
-from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.localization.fluctuations.chain import fluctuate
 
 
@@ -55,8 +56,7 @@ def hide_connected(network: Network, d_J: float, rng: np.random.Generator) -> Ne
             f"d_J = {d_J} takes {count:,} links away, but only {spare:,} can go without a split"
         )
     links = network.edges.take(shuffled(rng, np.arange(network.n_edges)), axis=0)
-    kept = np.zeros(network.n_edges, bool)
-    _mark_forest_from_last(links, np.arange(network.n_nodes, dtype=np.int32), kept)
+    kept = spanning_forest(network.n_nodes, links)
     kept[np.flatnonzero(~kept)[count:]] = True
     return with_links_of(network, network.with_edges(links.compress(kept, axis=0)), rng)
 
@@ -81,23 +81,6 @@ def component_sizes(network: Network) -> tuple[float, float]:
     """The largest component's share of the nodes, and the mean size of the others, if any."""
     largest, others = len(network.largest_component), int(network.components.max())
     return largest / network.n_nodes, (network.n_nodes - largest) / others if others else np.nan
-
-
-@kernel
-def _mark_forest_from_last(links: np.ndarray, leaders: np.ndarray, in_forest: np.ndarray) -> None:
-    for link in range(len(links) - 1, -1, -1):
-        one, other = _leader(leaders, links[link, 0]), _leader(leaders, links[link, 1])
-        in_forest[link] = one != other
-        leaders[max(one, other)] = min(one, other)
-
-
-@inlined
-def _leader(leaders: np.ndarray, node: int) -> int:
-    """The node that stands for this one's tree. Halves the way there for next time."""
-    while leaders[node] != node:
-        leaders[node] = leaders[leaders[node]]
-        node = leaders[node]
-    return node
 
 
 @kernel

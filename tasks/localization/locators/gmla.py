@@ -10,7 +10,7 @@ import numpy as np
 from annotated_types import Ge
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import blocks, totals
+from spreadlab.tasks.graph.search import totals
 from spreadlab.tasks.localization.locators.batches import FEWEST_OBSERVERS, score_largest_component
 from spreadlab.tasks.localization.locators.likelihood import Likelihood
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
@@ -100,8 +100,7 @@ def _climb_together(network_map: NetworkMap, K_f: int, reports: list[Observation
     evaluated: set[int] = set()
     for wanted in steps(zip_longest(*climbs, fillvalue=[]), "GMLA's moves"):
         suspects = np.array(sorted(set().union(*wanted) - evaluated))
-        for block in blocks(len(suspects), "GMLA"):
-            # Which suspects share a search depends on the other reports, and must not move a bit.
-            likelihood.evaluate(suspects[block], in_node_order=True)
+        # Which suspects come together depends on the other reports.
+        likelihood.evaluate_apart(suspects)
         evaluated.update(suspects.tolist())
     return scores[:, network.largest_component]

@@ -7,11 +7,13 @@ import numpy as np
 
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.search import WORD
 from spreadlab.tasks.localization.locators.batches import all_observers, delay_of
 from spreadlab.tasks.localization.locators.pruning import prune
 from spreadlab.tasks.localization.locators.trees import trace_trees
 from spreadlab.tasks.localization.observations import Observations
 from spreadlab.tasks.localization.score import ranks
+from spreadlab.tasks.progress import steps
 from spreadlab.tasks.ties import TIE
 
 # Past this, the square of a length would overflow the product that `prune` keeps.
@@ -43,9 +45,15 @@ class Likelihood:
         self._terms = np.empty((network.n_nodes, len(self._mean_delays), 2))
 
     def evaluate(self, suspects: np.ndarray, *, in_node_order: bool = False) -> None:
-        """At most `WORD` suspects. Unless `in_node_order`, each moves the others' last bits."""
+        """At most `WORD` suspects, each of which moves the last bits of the others' scores."""
         trees = trace_trees(self._network, suspects, self._observers, in_node_order=in_node_order)
         self._terms[suspects] = prune(trees, self._times, self._mean_delays)
+
+    def evaluate_apart(self, suspects: np.ndarray) -> None:
+        """Any number of suspects, so that none moves a bit of another's score."""
+        at_once = WORD if self._network.is_plain else 1
+        for first in steps(range(0, len(suspects), at_once), "suspects"):
+            self.evaluate(suspects[first : first + at_once], in_node_order=True)
 
     def scores(self, report: int, suspects: np.ndarray) -> np.ndarray:
         """For the report with this index. Where σ² is 0, they only rank these suspects."""

@@ -38,7 +38,7 @@ class NetworkMap:
         if self.network.directed:
             counts = self._observers_reached(report)
             if counts.max() < len(report.observers):
-                downstream = search.totals(self.network, counts.argmax(keepdims=True), "forward")
+                downstream = search.totals(self.network, counts.argmax(0, keepdims=True), "forward")
                 report = _among(report, downstream.reached > 0)
         return report
 

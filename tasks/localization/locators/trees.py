@@ -24,7 +24,7 @@ _NO_ROW = np.iinfo(np.uint32).max
 
 
 class Trees(NamedTuple):
-    """`links[s, :sizes[s]]` are suspect s's (child, parent) pairs, the farthest from it first.
+    """`links[s, :sizes[s]]` are suspect s's (child, parent) pairs, children before parents.
 
     Only nodes that are in some tree are numbered, from 0 to `n_rows` − 1, so that tables over them
     stay small on a large network. The observers come first, in the order given. `lengths` are
@@ -42,15 +42,17 @@ def trace_trees(
 ) -> Trees:
     """The trees of at most `WORD` distinct suspects, to the observers that each of them reaches.
 
-    The order of a tree's links depends on the other suspects, unless `in_node_order`.
+    The order of a tree's links depends on the other suspects, unless the network is plain and they
+    are asked for `in_node_order`.
     """
     n, n_suspects, incoming = network.n_nodes, len(suspects), network.incoming
     if network.is_plain:
         waves, arriving = search(network, suspects), None
+        waves = _in_node_order(waves) if in_node_order else waves
     else:
-        waves, arriving = shortest_paths(network, suspects)
-    if in_node_order:
-        waves = _in_node_order(waves)
+        nodes, words, arriving = shortest_paths(network, suspects)
+        # Each visit after the suspects' own is a wave to itself.
+        waves = Waves(nodes, words, np.r_[0, n_suspects : len(nodes) + 1])
     everyone = np.uint64(2**n_suspects - 1)
     wanted, nearer = np.zeros(n, np.uint64), np.full(n, everyone)
     wanted[observers] = everyone
@@ -61,11 +63,13 @@ def trace_trees(
 
     rows = np.full(n, _NO_ROW, np.uint32)
     rows[observers] = np.arange(len(observers))
-    own_links, sizes = np.empty((n_suspects, room), np.uint64), np.zeros(n_suspects, np.uint64)
-    lengths = None if incoming.lengths is None else np.empty((n_suspects, room))
+    # A link's length lies next to it, which halves the places that are being written at once.
+    records = np.empty((n_suspects, room, 2 if network.weighting else 1), np.uint64)
+    lengths = records.view(np.float64)[..., 1] if network.weighting else None
+    sizes = np.zeros(n_suspects, np.uint64)
     traced = links[:count], words[:count], incoming.indices.view(np.uint32), incoming.lengths
-    n_rows = _deal(*traced, rows, len(observers), own_links, lengths, sizes)
-    return Trees(own_links.view(np.uint32).reshape(n_suspects, room, 2), sizes, n_rows, lengths)
+    n_rows = _deal(*traced, rows, len(observers), records[..., 0], lengths, sizes)
+    return Trees(records.view(np.uint32)[..., :2], sizes, n_rows, lengths)
 
 
 def _in_node_order(waves: Waves) -> Waves:
