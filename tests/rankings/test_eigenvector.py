@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.ordering import breadth_first
+from spreadlab.tasks.influence.rankings import spectral
 from spreadlab.tasks.influence.rankings.spectral import eigenvector
 
 
@@ -25,7 +27,7 @@ def assert_proportional(found, expected):
 
 
 def sine(n):
-    return np.sin(np.pi * np.arange(1, n + 1) / (n + 1))
+    return np.sin(np.pi * np.minimum(np.arange(1, n + 1), np.arange(n, 0, -1)) / (n + 1))
 
 
 def power_iteration(graph, steps):
@@ -36,7 +38,9 @@ def power_iteration(graph, steps):
     return x
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(1, 2000), (2, 1000), (60, 45)])
+@pytest.mark.parametrize(
+    ("rows", "columns"), [(1, 250), (1, 50_000), (2, 1000), (7, 900), (60, 45)]
+)
 def test_paths_and_grids(rows, columns):
     found = shuffled_eigenvector(nx.grid_2d_graph(rows, columns))
     assert_proportional(found, np.outer(sine(rows), sine(columns)).ravel())
@@ -68,6 +72,35 @@ def test_the_ends_of_a_barbell_stay_level(bridge):
     graph = nx.barbell_graph(10, bridge)
     graph = nx.from_numpy_array(nx.to_numpy_array(graph, sorted(graph)))
     assert_proportional(shuffled_eigenvector(graph), power_iteration(graph, 300))
+
+
+def test_a_long_ring_shares_with_a_star_and_not_with_a_path():
+    graph = nx.disjoint_union_all([nx.cycle_graph(3000), nx.star_graph(4), nx.path_graph(3000)])
+    # The limit is the projection of all ones on the eigenvectors of 2.
+    assert_proportional(
+        by_band(graph), np.concatenate([np.ones(3000), [1.5], [0.75] * 4, np.zeros(3000)])
+    )
+
+
+@pytest.mark.parametrize("bridge", [6, 10, 14, 20, 400])
+def test_a_band_keeps_the_ends_of_a_barbell_level(bridge):
+    graph = nx.from_numpy_array(nx.to_numpy_array(nx.barbell_graph(10, bridge), range(20 + bridge)))
+    assert_proportional(by_band(graph), power_iteration(graph, 300))
+
+
+def by_band(graph):
+    network = to_network(graph)
+    rows = np.argsort(breadth_first(network, np.arange(len(graph))))
+    x = spectral._by_inverse_iteration(network.outgoing, rows)
+    return np.where(x < 1e-14, 0, x) / np.linalg.norm(x)
+
+
+def test_a_long_path_with_weights():
+    graph = nx.path_graph(700)
+    nx.set_edge_attributes(graph, {link: 5 + link[0] / 1e4 for link in graph.edges}, "weight")
+    expected = np.abs(np.linalg.eigh(nx.to_numpy_array(graph))[1][:, -1])
+    found = eigenvector(to_network(graph).read_as(weights="strength"))
+    np.testing.assert_allclose(found, expected, atol=1e-11)
 
 
 def test_a_small_world():
