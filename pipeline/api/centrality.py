@@ -6,29 +6,52 @@ import numpy as np
 import pandas as pd
 
 from spreadlab.cluster.local import allowed_cores
-from spreadlab.inputs.choices import Choice, choose
-from spreadlab.inputs.networks import as_network
+from spreadlab.inputs.choices import choose
+from spreadlab.inputs.networks import as_network, say_what_is_lacking
 from spreadlab.inputs.rankings import scores_by
 from spreadlab.inputs.values import whole_number
 from spreadlab.io.notes import note
-from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.influence.rankings import RANKINGS, SPLIT, TWINS, order, places
+from spreadlab.tasks.graph.network import STRENGTH_IF_GIVEN
+from spreadlab.tasks.influence.rankings import LEFT_OUT, RANKINGS, TWINS, WEIGHTED_UNASKED
 from spreadlab.tasks.progress import watched
 from spreadlab.tasks.streams import stream
+from spreadlab.tasks.threads import on_threads
+from spreadlab.tasks.ties import order, places
 
 
-def centrality(network: Any, ranking: Any, *, seed: int = 0, **reading: Any) -> pd.Series:
+def centrality(
+    network: Any,
+    ranking: Any,
+    *,
+    seed: int = 0,
+    directed: bool | None = None,
+    weights: str | None = None,
+    columns: Any = None,
+    format: str | None = None,
+    labels: str | None = None,
+    quiet: bool = False,
+) -> pd.Series:
     """Score every node as a spreader.
 
     Args:
-        network: a catalogue name, a path, a networkx graph, a sparse matrix or a `Network`.
-        ranking: a name such as "betweenness", or your own: a callable that may name `network` and
-            `rng`, and returns a score for each node.
+        network: a catalogue name, a path, a networkx graph, a matrix, a table of links or a
+            `Network`.
+        ranking: a name such as "betweenness"; a dict with its settings, such as
+            `{"name": "pagerank", "damping": 0.5}`; or your own: a callable that may name `network`
+            and `rng`, and returns a score for each node.
         seed: for a ranking that draws at random, and for the graph if `network` is a model.
-        reading: options of `read_network`, if `network` is a path.
+        directed: whether links lead one way. By default they do if the network declares so.
+        weights: "strength" (more is closer), "length" (more is farther) or "ignore". By default
+            only "pagerank" and "hits" use them, as strengths, which is what networkx does.
+        columns, format, labels: how to read a file, as in `read_network`.
+        quiet: leave out the line that says what was read and left out.
 
     Returns:
         The scores, indexed by node label, in node order. Higher is better.
+
+    Raises:
+        InputError: if the network or its weights cannot be read as asked, or if nearly every pair
+            of nodes is linked and the weights would be left out.
 
     >>> import networkx as nx
     >>> centrality(nx.path_graph("abc"), "betweenness").to_dict()
@@ -36,14 +59,26 @@ def centrality(network: Any, ranking: Any, *, seed: int = 0, **reading: Any) -> 
     """
     seed = whole_number("seed", seed)
     choice = choose("ranking", ranking, RANKINGS)
-    with watched():
-        graph = as_network(network, seed=seed, **reading)
-        scores = _scores(choice, graph, stream("centrality", seed))
-    if choice.builtin in TWINS:
-        twin = TWINS[choice.builtin]
-        note(f"Links have no direction here, so {choice.builtin} orders the nodes as {twin} does.")
-    labels = pd.Index(graph.labels, name="node", tupleize_cols=False)
-    return pd.Series(scores, labels, name=choice.label)
+    name = choice.identity.get("name", "")
+    if weights is None and name in WEIGHTED_UNASKED:
+        weights = STRENGTH_IF_GIVEN
+    with watched(), on_threads(allowed_cores()):
+        graph = as_network(
+            network,
+            seed=seed,
+            directed=directed,
+            weights=weights,
+            columns=columns,
+            format=format,
+            labels=labels,
+            quiet=quiet,
+        )
+        say_what_is_lacking(name, LEFT_OUT.get(name, ()), graph)
+        scores = scores_by(choice, graph, stream("centrality", seed))
+    if name in TWINS and graph.is_plain:
+        note(f"Links have no direction here, so {name} orders the nodes as {TWINS[name]} does.")
+    nodes = pd.Index(graph.labels, name="node", tupleize_cols=False)
+    return pd.Series(scores, nodes, name=choice.label)
 
 
 def best_first(scores: pd.Series) -> pd.DataFrame:
@@ -51,9 +86,3 @@ def best_first(scores: pd.Series) -> pd.DataFrame:
     values = scores.to_numpy()
     ranking = pd.DataFrame({"score": values, "rank": places(values)}, scores.index)
     return ranking.iloc[order(values, np.arange(len(values)))]
-
-
-def _scores(ranking: Choice, network: Network, rng: np.random.Generator) -> np.ndarray:
-    if ranking.builtin in SPLIT and len(SPLIT[ranking.builtin].parts(network)) > 1:
-        return SPLIT[ranking.builtin].on_threads(network, allowed_cores())
-    return scores_by(ranking, network, rng)

@@ -11,25 +11,54 @@ from spreadlab.tasks.graph import statistics
 from spreadlab.tasks.progress import watched
 
 
-def describe(network: Any, *, seed: int = 0, **reading: Any) -> pd.Series:
+def describe(
+    network: Any,
+    *,
+    seed: int = 0,
+    directed: bool | None = None,
+    weights: str | None = None,
+    columns: Any = None,
+    format: str | None = None,
+    labels: str | None = None,
+    quiet: bool = False,
+) -> pd.Series:
     """The statistics of both papers' Tables 1, and the components.
 
     Args:
-        network: a catalogue name, a path, a networkx graph, a sparse matrix or a `Network`.
+        network: a catalogue name, a path, a networkx graph, a matrix, a table of links or a
+            `Network`.
         seed: draws the graph if `network` is a model.
-        reading: options of `read_network`, if `network` is a path.
+        directed: whether links lead one way. By default they do if the network declares so.
+        weights: "strength" (more is closer), "length" (more is farther) or "ignore". By default
+            they are left out.
+        columns, format, labels: how to read a file, as in `read_network`.
+        quiet: leave out the line that says what was read and left out.
 
     Returns:
         A value for each statistic. Distances are over the pairs that a path joins. On a very large
         network they come from a sample, and `sampled_sources` gives its size; otherwise it is 0.
+
+    Raises:
+        InputError: if the network or its weights cannot be read as asked.
 
     >>> import networkx as nx
     >>> describe(nx.karate_club_graph())[["nodes", "edges", "diameter"]].to_dict()
     {'nodes': 34, 'edges': 78, 'diameter': 5}
     """
     with watched():
-        graph = as_network(network, seed=whole_number("seed", seed), **reading)
+        graph = as_network(
+            network,
+            seed=whole_number("seed", seed),
+            directed=directed,
+            weights=weights,
+            columns=columns,
+            format=format,
+            labels=labels,
+            quiet=quiet,
+        )
         found = statistics.describe(graph)
+    if not graph.is_plain and not quiet:
+        note("Global clustering and the components have no form with direction or weights.")
     if found["sampled_sources"]:
         note(
             f"Distances among these {graph.n_nodes:,} nodes are estimated from a sample of "

@@ -1,5 +1,6 @@
 """Options that the commands on one network share."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -68,4 +69,31 @@ top_option = click.option(
     type=click.IntRange(min=0),
     metavar="N",
     help="Keep the best N nodes; 0 keeps all. [default: 10 in a table, else all]",
+)
+
+
+def _as_settings(
+    context: click.Context, option: click.Parameter, given: list[str]
+) -> dict[str, Any]:
+    for each in given:
+        if "=" not in each:
+            raise click.BadParameter(f"write it as NAME=VALUE, not {each!r}")
+    return {name: _as_value(text) for name, text in (each.split("=", 1) for each in given)}
+
+
+def _as_value(text: str) -> Any:
+    """A number, true or false where it reads as one."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+settings_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_as_settings,
+    help="A setting of the method, such as damping=0.5. May be repeated.",
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from spreadlab.commands.options import output_options, reading_options
+from spreadlab.commands.options import output_options, reading_options, settings_option
 
 
 @click.command("place")
@@ -20,6 +20,7 @@ from spreadlab.commands.options import output_options, reading_options
     metavar="NAME",
     help="k_median, coverage, random, a ranking such as degree, or your own as file.py:function.",
 )
+@settings_option
 @click.option(
     "--seed",
     type=click.IntRange(min=0),
@@ -33,6 +34,7 @@ def command(
     network: str,
     budget: int,
     method: str,
+    settings: dict[str, Any],
     seed: int,
     output_format: str | None,
     out: Path | None,
@@ -47,4 +49,5 @@ def command(
     from spreadlab.io.output import check_destination, write_table
 
     check_destination(out, inputs=[network])
-    write_table(place(network, budget, method, seed=seed, **reading), output_format, out)
+    observers = place(network, budget, {"name": method, **settings}, seed=seed, **reading)
+    write_table(observers, output_format, out)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from spreadlab.commands.options import output_options, reading_options, top_option
+from spreadlab.commands.options import output_options, reading_options, settings_option, top_option
 
 
 @click.command("rank")
@@ -16,9 +16,10 @@ from spreadlab.commands.options import output_options, reading_options, top_opti
     show_default=True,
     metavar="NAME",
     help="degree, closeness, betweenness, hits, pagerank, h_index, leaderrank, k_shell, clc, "
-    "eigenvector, local_centrality, clusterrank, k_shell_distance, random, or your own as "
-    "FILE.py:FUNCTION.",
+    "eigenvector, local_centrality, clusterrank, k_shell_distance, gravity, sir, weighted_cascade, "
+    "threshold, random, or your own as FILE.py:FUNCTION.",
 )
+@settings_option
 @reading_options
 @click.option("--seed", default=0, help="For a network model, and for a ranking that draws.")
 @top_option
@@ -26,6 +27,7 @@ from spreadlab.commands.options import output_options, reading_options, top_opti
 def command(
     network: str,
     method: str,
+    settings: dict[str, Any],
     seed: int,
     top: int | None,
     output_format: str | None,
@@ -41,5 +43,5 @@ def command(
     from spreadlab.io.output import check_destination, write_ranking
 
     check_destination(out, inputs=[network])
-    scores = centrality(network, method, seed=seed, **reading)
+    scores = centrality(network, {"name": method, **settings}, seed=seed, **reading)
     write_ranking(best_first(scores), output_format, out, top)

@@ -22,7 +22,7 @@ from spreadlab.tasks.errors import InputError, counted, unknown_name
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.graph.generators import MODELS
 from spreadlab.tasks.graph.network import Arcs, Asked, Network
-from spreadlab.tasks.graph.omissions import check_weights_can_go, left_out
+from spreadlab.tasks.graph.omissions import check_weights_can_go, forms_lacking, left_out
 from spreadlab.tasks.streams import digest, stream
 
 
@@ -109,9 +109,10 @@ def as_network(
     reading = {option: value for option, value in reading.items() if value is not None}
     if reading and isinstance(argument, str | os.PathLike) and argument not in [*MODELS, *DATASETS]:
         argument = {"path": argument, **reading}
-    source = _resolved(argument, Path(), Asked.of(directed, weights))
+    quiet = reading.get("quiet", False)
+    source = _resolved(argument, Path(), Asked.of(directed, weights), quiet)
     network = source.draw(seed)
-    if isinstance(source, NetworkModel) and not source.model.builtin:
+    if isinstance(source, NetworkModel) and not (source.model.builtin or quiet):
         _say_what_is_left_out(source.label, network)
     return network
 
@@ -129,7 +130,15 @@ def network_source(
     return source
 
 
-def _resolved(argument: Any, folder: Path, asked: Asked) -> NetworkSource:
+def say_what_is_lacking(method: str, left_out: Collection[str], network: Network) -> None:
+    """Before a method runs that has no form for the "direction" or "weights" in `left_out`."""
+    line = forms_lacking(method, left_out, network)
+    check_weights_can_go(network)
+    if line:
+        note(line)
+
+
+def _resolved(argument: Any, folder: Path, asked: Asked, quiet: bool = False) -> NetworkSource:
     if isinstance(argument, Mapping) and not hasattr(argument, "tocoo"):
         return _from_entry(dict(argument), folder, asked)
     if isinstance(argument, str):
@@ -147,7 +156,7 @@ def _resolved(argument: Any, folder: Path, asked: Asked) -> NetworkSource:
         return NetworkModel(choose("network model", argument, MODELS, folder), asked)
     network = to_network(argument).read_as(*asked)
     # A `Network` has had its line from whatever read it.
-    if not isinstance(argument, Network):
+    if not (isinstance(argument, Network) or quiet):
         _say_what_is_left_out("network", network)
     return FixedNetwork("network", network)
 

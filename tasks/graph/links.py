@@ -56,6 +56,13 @@ class Links(NamedTuple):
         return np.diff(self.indptr)
 
     @property
+    def total_strengths(self) -> np.ndarray:
+        """Each node's sum of strengths; without weights, its degree."""
+        if self.strengths is None:
+            return self.degrees
+        return np.bincount(self.owners, self.strengths, len(self.indptr) - 1)
+
+    @property
     def owners(self) -> np.ndarray:
         """For each of `indices`, the node in whose list it stands."""
         return np.repeat(np.arange(len(self.indptr) - 1, dtype=np.int32), self.degrees)

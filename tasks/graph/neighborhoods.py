@@ -22,22 +22,37 @@ def clustering(network: Network) -> np.ndarray:
     return triangles(network) / np.maximum(neighbor_pairs(network), 1)
 
 
+def clustering_in_use(network: Network) -> np.ndarray:
+    """c with direction and strengths (Fagiolo, 2007), as networkx has it.
+
+    A triangle counts the geometric mean of its links' strengths, as shares of the largest.
+    """
+    links = network.outgoing.to_scipy()
+    links.data = np.cbrt(links.data / links.data.max(initial=0))
+    either_way = (links + links.T).sorted_indices()
+    degrees = network.outgoing.degrees + network.incoming.degrees
+    mutual = degrees - network.degrees
+    possible = degrees * (degrees - 1) - 2 * mutual
+    return triangles(network, either_way.data) / np.maximum(possible, 1)
+
+
 def neighbor_pairs(network: Network) -> np.ndarray:
     return network.degrees * (network.degrees - 1) // 2
 
 
-def triangles(network: Network) -> np.ndarray:
-    """How many triangles each node is in.
+def triangles(network: Network, values: np.ndarray | None = None) -> np.ndarray:
+    """How many triangles each node is in, each counted as the product of its links' `values`.
 
     Links are followed only towards the higher degree, which finds each triangle once and never
     reads a hub's whole list.
     """
     n = network.n_nodes
     starts, uphill = np.zeros(n + 1, np.int64), np.empty(len(network.indices), np.uint32)
-    _list_uphill(network.indptr, network.indices, network.degrees, starts, uphill)
-    counts, marked_by = np.zeros(n, np.int64), np.full(n, -1, np.int32)
+    values = None if values is None else values.copy()
+    _list_uphill(network.indptr, network.indices, network.degrees, starts, uphill, values)
+    counts, beside = np.zeros((2, n), np.int64 if values is None else np.float64)
     for first, last in steps(spans(neighbor_sums(network, np.diff(starts))), "triangles"):
-        _count_triangles(starts, uphill, first, last, marked_by, counts)
+        _count_triangles(starts, uphill, values, first, last, beside, counts)
     return counts
 
 
@@ -71,12 +86,15 @@ def _list_uphill(
     degrees: np.ndarray,
     starts: np.ndarray,
     uphill: np.ndarray,
+    values: np.ndarray | None,
 ) -> None:
     """Write neighbour lists with each link once, from the lower (degree, number) to the higher."""
     n, kept = len(degrees), 0
     for node in range(n):
         for arc in range(indptr[node], indptr[node + 1]):
             uphill[kept] = neighbor = indices[arc]
+            if values is not None:
+                values[kept] = values[arc]
             kept += degrees[neighbor] * n + neighbor > degrees[node] * n + node
         starts[node + 1] = kept
 
@@ -85,21 +103,29 @@ def _list_uphill(
 def _count_triangles(
     starts: np.ndarray,
     uphill: np.ndarray,
+    values: np.ndarray | None,
     first: int,
     last: int,
-    marked_by: np.ndarray,
+    beside: np.ndarray,
     counts: np.ndarray,
 ) -> None:
-    """Add the triangles whose lowest corner is from `first` up to `last`."""
+    """Add the triangles whose lowest corner is from `first` up to `last`.
+
+    `beside` holds the value of each node's link to that corner, or 0.
+    """
     for low in range(first, last):
-        above = uphill[starts[low] : starts[low + 1]]
-        for corner in above:
-            marked_by[corner] = low
-        for middle in above:
-            found = 0
-            for high in uphill[starts[middle] : starts[middle + 1]]:
-                closed = marked_by[high] == low
-                counts[high] += closed
+        above = range(np.uint64(starts[low]), np.uint64(starts[low + 1]))
+        for arc in above:
+            beside[uphill[arc]] = 1 if values is None else values[arc]
+        for arc in above:
+            middle, found = uphill[arc], 0
+            for onward in range(np.uint64(starts[middle]), np.uint64(starts[middle + 1])):
+                closed = beside[uphill[onward]]
+                if values is not None:
+                    closed *= values[arc] * values[onward]
+                counts[uphill[onward]] += closed
                 found += closed
             counts[middle] += found
             counts[low] += found
+        for arc in above:
+            beside[uphill[arc]] = 0

@@ -129,10 +129,10 @@ class Network:
             return self
         if directed and self.given is None:
             raise InputError("the network's links have no direction to follow")
-        network = replace(self, asked=asked)
+        network, arcs = replace(self, asked=asked), self.arcs
+        vars(network)["arcs"] = arcs  # A networkx graph is slow to read again.
         if network.weighting == self.weighting:
             return network
-        arcs = self.arcs
         if network.weighting:
             self._check_weights(network.weighting)
         if arcs.weights is None or arcs.weights.all():

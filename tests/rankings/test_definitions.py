@@ -11,6 +11,7 @@ from hypothesis import example, given
 
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.influence.rankings import RANKINGS, TEN, TWINS, places
+from spreadlab.tasks.influence.spreading.rankings import INFLUENCES
 
 
 def scores(name, graph):
@@ -127,7 +128,7 @@ def test_graphs_of_several_words(name, graph):
 
 
 def test_the_table_is_the_papers():
-    assert list(RANKINGS) == [*DEFINITIONS, "random"]
+    assert list(RANKINGS) == [*DEFINITIONS, "gravity", *INFLUENCES, "random"]
     assert tuple(DEFINITIONS)[:10] == TEN
 
 

@@ -10,6 +10,7 @@ import pytest
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.influence.rankings import RANKINGS, SPLIT
 from spreadlab.tasks.influence.rankings.folding import Folded, fold
+from spreadlab.tasks.threads import on_threads
 
 
 def dependencies(graph, source):
@@ -78,7 +79,8 @@ def test_parts_give_the_same_bits_wherever_they_run(name, monkeypatch):
     sent = (pickle.loads(pickle.dumps((split, network, part))) for part in parts)
     elsewhere = split.combine(network, [each.compute(copy, part) for each, copy, part in sent])
     assert (RANKINGS[name](network, None) == elsewhere).all()
-    assert (split.on_threads(network, 3) == elsewhere).all()
+    with on_threads(3):
+        assert (split(network) == elsewhere).all()
     np.testing.assert_allclose(elsewhere, in_one_part, rtol=1e-13)
 
 

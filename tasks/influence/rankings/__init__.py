@@ -1,23 +1,39 @@
 """Influence rankings: a score for each node, the higher the better.
 
-Each is the converged value on the simple undirected graph, scaled as networkx scales it.
+Each is the converged value, scaled as networkx scales it, with such of the network's direction and
+weights as it has a form for.
 """
 
+import inspect
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.influence.gravity import gravity
 from spreadlab.tasks.influence.rankings import local, shells, spectral, walks
 from spreadlab.tasks.influence.rankings.betweenness import BETWEENNESS
 from spreadlab.tasks.influence.rankings.closeness import CLOSENESS
 from spreadlab.tasks.influence.rankings.split import Split
+from spreadlab.tasks.influence.spreading.rankings import INFLUENCES
 from spreadlab.tasks.ties import order, places
 
-__all__ = ["RANKINGS", "SPLIT", "TEN", "TWINS", "Ranking", "Split", "order", "places"]
+__all__ = [
+    "LEFT_OUT",
+    "RANKINGS",
+    "SPLIT",
+    "TEN",
+    "TWINS",
+    "WEIGHTED_UNASKED",
+    "Ranking",
+    "Split",
+    "order",
+    "places",
+]
 
-Ranking = Callable[[Network, np.random.Generator], np.ndarray]
+Ranking = Callable[..., np.ndarray]
 
 
 def random(network: Network, rng: np.random.Generator) -> np.ndarray:
@@ -26,12 +42,22 @@ def random(network: Network, rng: np.random.Generator) -> np.ndarray:
 
 
 def _ignoring_rng(
-    centrality: Callable[[Network], np.ndarray], network: Network, rng: np.random.Generator
+    centrality: Ranking, network: Network, rng: np.random.Generator, **settings: Any
 ) -> np.ndarray:
-    return centrality(network)
+    return centrality(network, **settings)
 
 
-_CENTRALITIES: dict[str, Callable[[Network], np.ndarray]] = {
+def _as_ranking(centrality: Ranking) -> Ranking:
+    """Takes (network, rng), as one that draws does, and shows the centrality's own settings."""
+    ranking: Any = partial(_ignoring_rng, centrality)
+    _, *settings = inspect.signature(centrality).parameters.values()
+    leading = inspect.signature(random).parameters.values()
+    ranking.__signature__ = inspect.Signature([*leading, *settings])
+    ranking.__annotations__ = {setting.name: setting.annotation for setting in settings}
+    return ranking
+
+
+_CENTRALITIES: dict[str, Ranking] = {
     "degree": local.degree,
     "closeness": CLOSENESS,
     "betweenness": BETWEENNESS,
@@ -39,7 +65,7 @@ _CENTRALITIES: dict[str, Callable[[Network], np.ndarray]] = {
     "pagerank": walks.pagerank,
     "h_index": local.h_index,
     "leaderrank": walks.leaderrank,
-    "k_shell": shells.k_shell,
+    "k_shell": shells.k_shell_in_and_out,
     "clc": local.clc,
     "eigenvector": spectral.eigenvector,
     "local_centrality": local.local_centrality,
@@ -48,7 +74,9 @@ _CENTRALITIES: dict[str, Callable[[Network], np.ndarray]] = {
 }
 
 RANKINGS: dict[str, Ranking] = {
-    **{name: partial(_ignoring_rng, centrality) for name, centrality in _CENTRALITIES.items()},
+    **{name: _as_ranking(centrality) for name, centrality in _CENTRALITIES.items()},
+    "gravity": gravity,
+    **INFLUENCES,
     "random": random,
 }
 
@@ -57,5 +85,14 @@ TEN = tuple(RANKINGS)[:10]
 
 SPLIT = {name: ranking for name, ranking in _CENTRALITIES.items() if isinstance(ranking, Split)}
 
-# On an undirected graph the first of each pair orders the nodes as the second does.
+# On a plain network the first of each pair orders the nodes as the second does.
 TWINS = {"hits": "eigenvector", "leaderrank": "degree"}
+
+# What a ranking has no form for, and so leaves out.
+LEFT_OUT = dict.fromkeys(["k_shell", "leaderrank"], ("weights",)) | dict.fromkeys(
+    ["h_index", "clc", "local_centrality", "clusterrank", "k_shell_distance", "gravity"],
+    ("direction", "weights"),
+)
+
+# networkx's functions of these names take a link's weight unless told not to.
+WEIGHTED_UNASKED = ("pagerank", "hits")

@@ -18,6 +18,7 @@ from spreadlab.tasks.graph.search import (
     unsigned_lists,
     without_lowest_bit,
 )
+from spreadlab.tasks.influence.rankings.betweenness_by_length import dependencies_by_length
 from spreadlab.tasks.influence.rankings.folding import Folded, fold
 from spreadlab.tasks.influence.rankings.split import Split
 from spreadlab.tasks.jit.aligned import aligned
@@ -32,24 +33,27 @@ _CARRY = 512
 
 
 def _parts(network: Network) -> list[range]:
-    return fold(network).parts(1.5e7)
+    return fold(network).parts(5e6 if network.weighting else 1.5e7)
 
 
 def _core_dependencies(network: Network, part: range) -> np.ndarray:
     """How many ordered pairs each core node lies between, of those that start at these sources."""
     folded = fold(network)
     core, sources = folded.around(part)
+    if core.weighting:
+        return dependencies_by_length(core, sources)
     sizes = folded.sizes[core.labels].astype(np.float64)
-    lists, rows, between = unsigned_lists(core), aligned(len(sizes), WORD), np.zeros(len(sizes))
+    outgoing, incoming = unsigned_lists(core.outgoing), unsigned_lists(core.incoming)
+    rows, between = aligned(len(sizes), WORD), np.zeros(len(sizes))
     for start in range(0, len(sources), WORD):
         word = sources[start : start + WORD]
-        waves = search(core, word)
+        waves = search(core, word, "forward")
         # On a ring, no two searches are ever at one node at the same step.
         share_little = len(waves.nodes) > WORD // 3 * core.n_nodes
-        if share_little or _count_paths(*lists, *waves, rows) > _MOST_PATHS:
-            _add_source_by_source(*lists, sources[start:], sizes, between)
+        if share_little or _count_paths(*incoming, *waves, rows) > _MOST_PATHS:
+            _add_source_by_source(*outgoing, sources[start:], sizes, between)
             break
-        _add_dependencies(*lists, *waves, rows, sizes, sizes[word], between)
+        _add_dependencies(*outgoing, *waves, rows, sizes, sizes[word], between)
     return between
 
 

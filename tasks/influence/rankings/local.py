@@ -1,5 +1,7 @@
 """Rankings that look no further than a few links. Equation numbers are Topîrceanu's."""
 
+from typing import Literal
+
 import numpy as np
 
 from spreadlab.tasks.graph.neighborhoods import clustering, neighbor_sums, spans
@@ -8,11 +10,17 @@ from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.progress import steps
 
 
-def degree(network: Network) -> np.ndarray:
-    """k / (N − 1), the share of the other nodes that are neighbours."""
+def degree(network: Network, *, links: Literal["all", "in", "out"] = "all") -> np.ndarray:
+    """k / (N − 1), the share of the other nodes that are neighbours; with weights, strength for k.
+
+    `links` says which of a directed network's links count.
+    """
     if network.n_nodes == 1:
         return np.ones(1)
-    return network.degrees / (network.n_nodes - 1)
+    totals = (network.incoming if links == "in" else network.outgoing).total_strengths
+    if network.directed and links == "all":
+        totals = totals + network.incoming.total_strengths
+    return totals / (network.n_nodes - 1)
 
 
 def h_index(network: Network) -> np.ndarray:

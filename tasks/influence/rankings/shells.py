@@ -4,17 +4,32 @@ import numpy as np
 
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.search import totals
+from spreadlab.tasks.influence.rankings.closeness import distances_in_forest
 from spreadlab.tasks.jit.compiled import kernel
 
 
 def k_shell(network: Network) -> np.ndarray:
     """The largest k such that the node is in a subgraph whose degrees are all at least k."""
-    degrees = network.degrees.copy()
+    return _shells(network.indptr, network.indices)
+
+
+def k_shell_in_and_out(network: Network) -> np.ndarray:
+    """`k_shell`, where on a directed network a degree counts the links both in and out."""
+    if not network.directed:
+        return k_shell(network)
+    sides = network.outgoing, network.incoming
+    by_owner = np.argsort(np.concatenate([side.owners for side in sides]), kind="stable")
+    indices = np.concatenate([side.indices for side in sides])[by_owner]
+    return _shells(sides[0].indptr + sides[1].indptr, indices)
+
+
+def _shells(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
+    degrees = np.diff(indptr)
     queue = np.argsort(degrees)
     places = np.empty_like(queue)
     places[queue] = np.arange(len(queue))
     counts = np.bincount(degrees)
-    _peel(network.indptr, network.indices, degrees, queue, places, np.cumsum(counts) - counts)
+    _peel(indptr, indices, degrees, queue, places, np.cumsum(counts) - counts)
     return degrees.astype(np.float64)
 
 
@@ -26,6 +41,8 @@ def k_shell_distance(network: Network) -> np.ndarray:
     shells = k_shell(network)
     if network.n_edges == 0:
         return shells
+    if shells.max() == 1:
+        return np.where(shells, -distances_in_forest(network.skeleton), -np.inf)
     to_core = totals(network, np.flatnonzero(shells == shells.max()))
     return np.where(to_core.reached, (shells - shells.max() - 1) * to_core.distance, -np.inf)
 

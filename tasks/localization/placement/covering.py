@@ -1,4 +1,4 @@
-"""Greedy coverage: an observer covers itself and its neighbours."""
+"""Greedy coverage: an observer covers itself and the nodes that link to it."""
 
 from collections.abc import Iterator
 
@@ -25,30 +25,32 @@ def _choices(network: Network, tie_order: np.ndarray) -> Iterator[int]:
         for node in best_first(gains, tie_order):
             yield node
             gains[node], is_free[node] = 0, False
-            _cover(network.indptr, network.indices, node, aim, times_covered, gains)
+            _cover(*network.incoming[:2], *network.outgoing[:2], node, aim, times_covered, gains)
 
 
 def _count_nearby(network: Network, is_short: np.ndarray) -> np.ndarray:
-    """For each node, how many of itself and its neighbours are short of the aim."""
-    before = np.append(0, np.cumsum(is_short[network.indices]))
-    return np.diff(before[network.indptr]) + is_short
+    """For each node, how many of those that it would cover are short of the aim."""
+    before = np.append(0, np.cumsum(is_short[network.incoming.indices]))
+    return np.diff(before[network.incoming.indptr]) + is_short
 
 
 @kernel
 def _cover(
     indptr: np.ndarray,
     indices: np.ndarray,
+    out_indptr: np.ndarray,
+    out_indices: np.ndarray,
     observer: int,
     aim: int,
     times_covered: np.ndarray,
     gains: np.ndarray,
 ) -> None:
-    """A node that now meets the aim is no longer a gain to itself or to its neighbours."""
+    """A node that now meets the aim is no longer a gain to itself or to those it links to."""
     last = indptr[observer + 1]
     for arc in range(indptr[observer], last + 1):
         node = indices[arc] if arc < last else observer
         times_covered[node] += 1
         if times_covered[node] == aim:
             gains[node] -= 1
-            for onward in range(indptr[node], indptr[node + 1]):
-                gains[indices[onward]] -= 1
+            for onward in range(out_indptr[node], out_indptr[node + 1]):
+                gains[out_indices[onward]] -= 1

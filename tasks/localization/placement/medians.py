@@ -3,17 +3,21 @@
 With d(u) the distance from u to its nearest observer, a new observer v gains Σ_u max(0, d(u) −
 dist(u, v)). So u adds only to the gains within d(u) of it, and those balls shrink as observers
 are placed. Where no observer can be reached, d(u) is one more than the network's diameter: any
-more, and a small budget would go to stray pairs and isolated nodes.
+more, and a small budget would go to stray pairs and isolated nodes. Distances go from u along
+the direction and lengths in use.
 """
 
+import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import totals
+from spreadlab.tasks.graph.network import Links, Network
+from spreadlab.tasks.graph.paths import totals
 from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.localization.placement import medians_by_length as by_length
 from spreadlab.tasks.localization.placement.greedy import best_first, first
 from spreadlab.tasks.progress import steps
 
@@ -37,54 +41,65 @@ def reach(network: Network, observers: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     The mean leaves out nodes that can reach none.
     """
-    n, nearest = network.n_nodes, _NearestObserver(network, far=network.n_nodes)
-    changes = np.empty((len(observers), 3), np.int64)
+    n, links = network.n_nodes, network.incoming
+    nearest = _NearestObserver(links, far := np.inf if network.weighting else n)
+    is_covered, changes = np.zeros(n, bool), np.empty((len(observers), 3))
     for row, observer in enumerate(steps(observers.tolist(), "measuring")):
+        around = np.append(
+            links.indices[links.indptr[observer] : links.indptr[observer + 1]], observer
+        )
+        newly_covered = len(around) - np.count_nonzero(is_covered[around])
+        is_covered[around] = True
         moved, before = nearest.add(observer)
-        after, was_reached = nearest.distances[moved], before < n
-        newly_covered = np.count_nonzero(after <= 1) - np.count_nonzero(was_reached & (before <= 1))
+        after, was_reached = nearest.distances[moved], before < far
         newly_reached = len(moved) - np.count_nonzero(was_reached)
         changes[row] = newly_covered, newly_reached, after.sum() - before[was_reached].sum()
     covered, reached, distance = changes.cumsum(axis=0).T
-    return 100 * covered / n, distance / reached
+    return 100 * covered / n, distance.clip(0) / reached
 
 
 class _NearestObserver:
     """Each node's distance to the nearest of the observers added so far, or `far`."""
 
-    def __init__(self, network: Network, far: int) -> None:
-        self.distances = np.full(network.n_nodes, far, np.int32)
-        self._lists = network.indptr, network.indices
-        self._moved, self._before = np.empty((2, network.n_nodes), np.int32)
+    def __init__(self, incoming: Links, far: float) -> None:
+        n, (indptr, indices, _, lengths) = len(incoming.degrees), incoming
+        self.distances = np.full(n, far, np.int32 if lengths is None else np.float64)
+        self._moved, self._before = np.empty(n, np.int32), np.empty_like(self.distances)
+        self._come_nearer = partial(_come_nearer, indptr, indices)
+        if lengths is not None:
+            self._come_nearer = partial(by_length.come_nearer, indptr, indices, lengths)
 
     def add(self, observer: int) -> tuple[np.ndarray, np.ndarray]:
         """Returns the nodes that come nearer and their old distances, valid until the next call."""
-        count = _come_nearer(*self._lists, observer, self.distances, self._moved, self._before)
+        count = self._come_nearer(observer, self.distances, self._moved, self._before)
         return self._moved[:count], self._before[:count]
 
 
 class _Gains:
     """Each node's gain, summed over the nodes that have been counted in."""
 
-    def __init__(self, network: Network, nearest: _NearestObserver) -> None:
-        n = network.n_nodes
-        self.values = np.zeros(n, np.int64)
-        self._is_counted = np.zeros(n, bool)
-        self._arrays = network.indptr, network.indices, nearest.distances
-        self._scratch = np.zeros(n, bool), np.empty(n + 1, np.int32)
-        self._balls_at_once = 1 + _LINKS_AT_ONCE // (n + network.n_edges)
+    def __init__(self, outgoing: Links, nearest: _NearestObserver) -> None:
+        n, (indptr, indices, _, lengths) = len(outgoing.degrees), outgoing
+        self.values = np.zeros(n, np.int64 if lengths is None else np.float64)
+        self._is_counted, self._distances = np.zeros(n, bool), nearest.distances
+        self._balls_at_once = 1 + _LINKS_AT_ONCE // (n + len(indices) // 2)
+        ball = np.empty(n + 1, np.int32)
+        self._update = partial(_update_gains, indptr, indices, np.zeros(n, bool), ball)
+        if lengths is not None:
+            scratch = np.full(n, np.inf), ball
+            self._update = partial(by_length.update_gains, indptr, indices, lengths, *scratch)
 
     def count_in(self, nodes: np.ndarray) -> None:
         new = nodes[~self._is_counted[nodes]]
         self._is_counted[new] = True
-        self.update(new, np.zeros_like(new))
+        self.update(new, np.zeros(len(new), self._distances.dtype))
 
     def update(self, nodes: np.ndarray, before: np.ndarray) -> None:
         """Take note that these nodes were at the distances `before`."""
         counted = self._is_counted[nodes].nonzero()[0]
         for start in range(0, len(counted), self._balls_at_once):
             some = counted[start : start + self._balls_at_once]
-            _update_gains(nodes[some], before[some], self.values, *self._arrays, *self._scratch)
+            self._update(nodes[some], before[some], self._distances, self.values)
 
 
 def _choices(network: Network, rng: np.random.Generator) -> Iterator[int]:
@@ -94,19 +109,31 @@ def _choices(network: Network, rng: np.random.Generator) -> Iterator[int]:
 
     # At first every ball is a whole component, and 64 of those can be searched at once.
     reached, distance, farthest = totals(network, sample[:per_observer])
-    far = int(farthest.max()) + 1
+    lengths = network.outgoing.lengths
+    far = farthest.max() + (1 if lengths is None or not len(lengths) else lengths.min())
     centre = next(best_first(reached * far - distance, tie_order))
     yield centre
-    nearest = _NearestObserver(network, far)
+    incoming, outgoing = network.incoming, network.outgoing
+    if network.weighting:
+        # Sums of multiples of this unit are exact, so a gain that is taken back leaves nothing.
+        unit = math.ldexp(1, math.frexp(n * far)[1] - 52)
+        far = math.ceil(far / unit) * unit
+        incoming, outgoing = (_rounded_up(links, unit) for links in (incoming, outgoing))
+    nearest = _NearestObserver(incoming, far)
     nearest.add(centre)
 
-    gains, placed = _Gains(network, nearest), 1
+    gains, placed = _Gains(outgoing, nearest), 1
     while placed < n:
         gains.count_in(sample[: per_observer * placed])
         for node in islice(best_first(gains.values, tie_order), placed):
             yield node
             gains.update(*nearest.add(node))
         placed *= 2
+
+
+def _rounded_up(links: Links, unit: float) -> Links:
+    assert links.lengths is not None
+    return links._replace(lengths=np.ceil(links.lengths / unit) * unit)
 
 
 @kernel
@@ -135,14 +162,14 @@ def _come_nearer(
 
 @kernel
 def _update_gains(
-    nodes: np.ndarray,
-    before: np.ndarray,
-    gains: np.ndarray,
     indptr: np.ndarray,
     indices: np.ndarray,
-    distances: np.ndarray,
     seen: np.ndarray,
     ball: np.ndarray,
+    nodes: np.ndarray,
+    before: np.ndarray,
+    distances: np.ndarray,
+    gains: np.ndarray,
 ) -> None:
     """Replace what each node added to the gains around it, at its distance `before`."""
     for i in range(len(nodes)):
