@@ -9,6 +9,7 @@ from spreadlab.engine.blocks import Block
 from spreadlab.engine.calls import Watch
 from spreadlab.engine.job import literal, new_family
 from spreadlab.kinds.localization import stages
+from spreadlab.kinds.localization.axes import PAPER_METHODS
 from spreadlab.kinds.localization.grid import Grid, chain
 from spreadlab.kinds.localization.trials import Setup, Trials
 from spreadlab.kinds.table import study_of
@@ -16,13 +17,45 @@ from spreadlab.storage.results import labelled
 from spreadlab.tasks.errors import InputError
 
 
-def cell(network: Any, **settings: Any) -> Delayed:
+def cell(
+    network: Any,
+    *,
+    beta: Any = 0.95,
+    r: Any = 0.3,
+    modification: Any = "hide",
+    d_J: Any = 0,
+    seed: int = 0,
+    methods: Any = PAPER_METHODS,
+    spread: Any = "si",
+    placement: Any = "random",
+    observers: Any = None,
+    stop_time: Any = None,
+    stop_share: Any = 1,
+    snapshot: Any = False,
+    clock_noise: Any = 0,
+    told_beta: Any = None,
+    told_delay_mean: Any = None,
+    told_delay_spread: Any = None,
+    directed: bool | None = None,
+    weights: str | None = None,
+    cpu_time: bool = False,
+) -> Delayed:
     """One cell as a Dask chain: build → propagate → perturb → localize → score.
 
-    Takes one `beta`, `r`, `modification`, `d_J` and `seed`, and the `methods`, `spread` and
-    `placement` of `sweep`. It computes to that cell of a sweep's Dataset, along `locator`.
+    It takes one `network`, one `seed`, any `methods`, and one value of each other setting of
+    `sweep`, which explains them.
+
+    Returns:
+        What computes to that cell of a sweep's Dataset, along `locator`.
+
+    Raises:
+        InputError: if a setting is wrong, or has several values.
+
+    Example:
+        >>> cell("er", d_J=0.3, seed=7).compute().precision.dims
+        ('locator',)
     """
-    setup, block = one_cell(network, **settings)
+    setup, block = one_cell(**locals())
     return chain(literal(setup), new_family(), block, Watch(), score)
 
 
@@ -34,12 +67,12 @@ def score(trials: Trials) -> xr.Dataset:
 
 
 def one_cell(network: Any, *, seed: int = 0, **settings: Any) -> tuple[Setup, Block]:
-    if "seeds" in settings:
-        raise InputError("a cell has one seed: pass seed, not seeds")
     grid, *others = study_of(
         {"localization": {**settings, "networks": [network], "seeds": [seed]}}
     ).plans
     assert isinstance(grid, Grid)
-    if others or grid.count(grid.cells) > 1:
+    if others or any(len(grid.axes[axis]) > 1 for axis in grid.cells.dims[:-1]):
         raise InputError("a cell has one value of each setting: for several, use sweep")
-    return grid.setup(*grid.axes["network"], raises=True), Block.whole(grid.cells, grid.axes)
+    block = Block.whole(grid.cells, grid.axes)
+    block.wanted[:] = grid.wanted(grid.cells)
+    return grid.setup(*grid.axes["network"], raises=True), block

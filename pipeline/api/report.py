@@ -5,31 +5,60 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import xarray as xr
+
 from spreadlab.api.open import open as open_store
 from spreadlab.api.status import status
+from spreadlab.drawing.selection import with_all_axes
 from spreadlab.engine.status import totals
 from spreadlab.kinds.table import KINDS
 from spreadlab.reporting import folder
 from spreadlab.reporting.page import write_page
 from spreadlab.reporting.parts import Section
 from spreadlab.reporting.provenance import citations
+from spreadlab.reporting.tallies import portions
+from spreadlab.storage.results import Results
+from spreadlab.storage.schema import State
 from spreadlab.storage.store import Location
+from spreadlab.tasks.errors import InputError
 
 
-def report(store: Location, out: str | os.PathLike[str] | None = None) -> Path:
-    """Draw and tabulate all that a store holds so far, and return the path of the page.
+def report(
+    store: Location | xr.Dataset | Results, out: str | os.PathLike[str] | None = None
+) -> Path:
+    """Draw and tabulate results, as files and as one page.
 
     Args:
-        store: a results store. A run may be writing to it.
+        store: a results store, to which a run may be writing. Or what `sweep`, `compete`, `run` or
+            `open` returned, or a selection from it.
         out: a folder that is new, empty, or holds only an earlier report, which is replaced.
-            By default it is NAME-report, beside the store NAME.zarr.
+            By default it is NAME-report beside the store NAME.zarr, or else results-report here.
+
+    Returns:
+        The path of the page.
+
+    Raises:
+        InputError: if these are no results, or the folder holds anything else.
+
+    Example:
+        >>> import spreadlab as sl
+        >>> ds = sl.sweep("er", seeds=3, client="serial", progress=False)
+        >>> with tempfile.TemporaryDirectory() as empty:
+        ...     report(ds, empty).name
+        'index.html'
     """
-    # Counted first, so that the page of a growing store never claims more than it shows.
-    counts = status(store)
-    path = Path(store).expanduser().resolve()
+    if isinstance(store, xr.Dataset | Results):
+        path, kept, halves = Path("results").resolve(), None, _as_results(store)
+        counts = _totals(halves)
+    else:
+        path = kept = Path(store).expanduser().resolve()
+        # Counted first, so that the page of a growing store never claims more than it shows.
+        counts = totals(status(store))
+        halves = open_store(store)
     out = path.with_name(f"{path.stem}-report") if out is None else Path(out).expanduser()
-    folder.check(out, path)
-    halves = open_store(store)
+    folder.check(out, kept)
     kinds = {name: KINDS[ds.attrs["kind"]] for name, ds in halves.items()}
     sections: list[Section] = [
         section if name == kind.name else replace(section, half=f"{section.half}: {name}")
@@ -39,6 +68,36 @@ def report(store: Location, out: str | os.PathLike[str] | None = None) -> Path:
     cited = {what: paper for kind in kinds.values() for what, paper in kind.citations.items()}
     cited |= citations(halves)
     with tempfile.TemporaryDirectory() as draft:
-        page = write_page(Path(draft), path.name, sections, halves, totals(counts), cited)
-        folder.replace(out, Path(draft), path)
+        page = write_page(Path(draft), path.name, sections, halves, counts, cited)
+        folder.replace(out, Path(draft), kept)
     return out / page.name
+
+
+def _as_results(given: xr.Dataset | Results) -> Results:
+    halves = given if isinstance(given, Results) else {given.attrs.get("kind"): given}
+    for ds in halves.values():
+        kind = KINDS.get(ds.attrs.get("kind", ""))
+        if not kind or not {kind.tables[0].state, kind.tables[0].trial} <= set(ds.variables):
+            raise InputError("a report needs the trials that a study returned, or some of them")
+    return Results({str(name): with_all_axes(ds) for name, ds in halves.items()})
+
+
+def _totals(halves: Results) -> pd.DataFrame:
+    """As a store's `totals`. A unit of work takes the worst state of its results."""
+    worst_first = [State.PENDING, State.FAILED, State.UNREACHABLE, State.DONE]
+    rows = {}
+    for name, ds in halves.items():
+        kind = KINDS[ds.attrs["kind"]]
+        for table in (table for table in kind.tables if table.state in ds):
+            states = (
+                ds[table.state].rename("state").transpose(..., *table.dims, missing_dims="ignore")
+            )
+            so_far = np.zeros(len(worst_first) + 1, int)
+            for _, portion in portions(states.to_dataset(), table.trial, ["network"]):
+                state = portion.state.transpose(*states.dims).values
+                so_far += [table.count(np.isin(state, worst_first[:n])) for n in range(len(so_far))]
+            pending, failed, unreachable, done = np.diff(so_far)
+            what = table.counts if name == kind.name else f"{table.counts} of {name}"
+            rows[what] = so_far[-1], done, pending, failed, unreachable
+    frame = pd.DataFrame(rows, ["asked", "done", "pending", "failed", "unreachable"]).T
+    return frame[frame.asked > 0]

@@ -1,6 +1,6 @@
 """`simulate`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,10 @@ import pandas as pd
 from spreadlab.api.cell import one_cell
 from spreadlab.engine.calls import Watch
 from spreadlab.kinds.localization import stages
-from spreadlab.tasks.errors import Unreachable
+from spreadlab.tasks.errors import InputError, Unreachable, listed
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.localization.observations import Delay
+from spreadlab.tasks.localization.quickest_paths import NOBODY, infectors
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ class Simulation:
         modified: the graph that methods see.
         source: where the spread began.
         arrival: when each node was reached, counting from the start.
-        observers, times, unreached, as_of, beta, delay: what methods see; the earliest time is 0.
+        observers, times, unreached, as_of, beta, delay, snapshot: what methods see. The earliest
+            time is 0.
+        infector: who infected each node, or −1. None for a spread of your own.
     """
 
     network: Network
@@ -36,6 +39,8 @@ class Simulation:
     as_of: float
     beta: float | None
     delay: Delay | None
+    snapshot: bool
+    infector: np.ndarray | None
 
     @property
     def source_label(self) -> Any:
@@ -43,40 +48,106 @@ class Simulation:
 
     @property
     def observations(self) -> pd.Series:
-        """The observers' times by label, as `locate` takes them. NaN is not reached."""
-        nodes = self.network.labels[np.concatenate([self.observers, self.unreached])]
+        """By label, as `locate` takes them: times, with NaN for not reached, or else a snapshot."""
+        index = self._labelled(np.concatenate([self.observers, self.unreached]))
         times = np.concatenate([self.times, np.full(len(self.unreached), np.nan)])
-        series = pd.Series(times, pd.Index(nodes, name="node", tupleize_cols=False), name="time")
+        if self.snapshot:
+            return pd.Series(times == 0, index, name="infected")
+        series = pd.Series(times, index, name="time")
         series.attrs["as_of"] = self.as_of
         return series
 
+    @property
+    def infections(self) -> pd.DataFrame:
+        """By label and in order of `time`, each node that was reached, and its `infector`."""
+        if self.infector is None:
+            raise InputError("a spread of your own gives times alone, and not who infected whom")
+        nodes = np.argsort(self.arrival, kind="stable")[: np.isfinite(self.arrival).sum()]
+        index, labels = self._labelled(nodes), self.network.labels.tolist()
+        by = [None if each == NOBODY else labels[each] for each in self.infector[nodes]]
+        return pd.DataFrame({"time": self.arrival[nodes], "infector": pd.Series(by, index, object)})
 
-def simulate(network: Any, **settings: Any) -> Simulation:
-    """The graphs, source and observations of the cell that `cell` names, to debug a method on.
+    def _labelled(self, nodes: np.ndarray) -> pd.Index:
+        return pd.Index(self.network.labels[nodes], name="node", tupleize_cols=False)
 
-    >>> trial = simulate("er", beta=0.95, r=0.3, modification="hide", d_J=0.3, seed=7)
-    >>> len(trial.observers), trial.modified.n_edges < trial.network.n_edges
-    (300, True)
+
+def simulate(
+    network: Any,
+    *,
+    beta: Any = 0.95,
+    r: Any = 0.3,
+    modification: Any = "hide",
+    d_J: Any = 0,
+    seed: int = 0,
+    source: Any = None,
+    methods: Any = None,
+    spread: Any = "si",
+    placement: Any = "random",
+    observers: Any = None,
+    stop_time: Any = None,
+    stop_share: Any = 1,
+    snapshot: Any = False,
+    clock_noise: Any = 0,
+    told_beta: Any = None,
+    told_delay_mean: Any = None,
+    told_delay_spread: Any = None,
+    directed: bool | None = None,
+    weights: str | None = None,
+) -> Simulation:
+    """The graphs, spread and observations of one cell of a sweep, to debug a method on.
+
+    It takes one `network`, one `seed`, and one value of each other setting of `sweep`, which
+    explains them. `source` is the label of the node to start from, in place of the seed's own.
+    `methods` change nothing, and are taken so that a cell's settings can be passed as they are.
+
+    Returns:
+        The trial, up to the point where a method takes over.
+
+    Raises:
+        InputError: if a setting is wrong or has several values, or the source is no node.
+        Unreachable: if the modification cannot reach `d_J` on this seed's graph.
+
+    Example:
+        >>> trial = simulate("er", modification="hide", d_J=0.3, seed=7, source=12)
+        >>> len(trial.observers), trial.modified.n_edges < trial.network.n_edges
+        (300, True)
+        >>> trial.infections.infector.iloc[1]
+        12
     """
-    # No method runs here, so none may ask for what the spread does not say.
-    settings["methods"] = "pearson"
-    setup, block = one_cell(network, **settings)
-    trials = stages.perturb(stages.propagate(stages.build(setup, block, Watch())))
-    at = block.first_of(block.wanted)
+    # No method runs here, and this one can take whatever is observed.
+    settings: dict[str, Any] = locals() | {"methods": "robust"}
+    del settings["source"]
+    setup, block = one_cell(**settings)
+    trials, at = stages.build(setup, block, Watch()), {**setup.at, **block.first_of(block.wanted)}
+    if source is not None:
+        ((key, built),) = trials.made["build"].items()
+        chosen = replace(built.product, source=_number(built.product.network, source))
+        trials.made["build"][key] = built._replace(product=chosen)
+    trials = stages.perturb(stages.propagate(trials))
     if not trials.made["perturb"]:
         raise Unreachable(
             f"{at['modification']} cannot reach d_J = {at['d_J']} on this seed's graph"
         )
-    world, seen = trials.product("build", at), trials.product("observe", at)
+    world, times = trials.product("build", at), trials.product("propagate", at)
+    infector = None
+    if link_delays := trials.chosen("spread", at).link_delays:
+        rng = stages.spread_stream(trials, at)
+        infector = infectors(world.network, times, link_delays(world.network, at["beta"], rng), rng)
     return Simulation(
-        world.network,
-        trials.product("perturb", at).network,
-        world.source,
-        trials.product("propagate", at),
-        seen.observers,
-        seen.times,
-        seen.unreached,
-        seen.as_of,
-        seen.beta,
-        seen.delay,
+        network=world.network,
+        modified=trials.product("perturb", at).network,
+        source=world.source,
+        arrival=times,
+        infector=infector,
+        **vars(trials.product("observe", at)),
     )
+
+
+def _number(network: Network, label: Any) -> int:
+    labels = network.labels.tolist()
+    if label not in labels:
+        raise InputError(
+            f"the source {label!r} is no node of the network's largest component, which has "
+            + listed(labels)
+        )
+    return labels.index(label)

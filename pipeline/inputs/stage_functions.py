@@ -48,7 +48,7 @@ def choose_locator(argument: Any, folder: Path = Path()) -> Locator:
     signature = inspect.signature(choice.function)
     needs = Needs(
         largest_component=False,
-        snapshots=True,
+        snapshots="snapshot" in signature.parameters or "times" not in required(signature),
         delay="delay" in required(signature),
         uses_unreached="unreached" in signature.parameters,
         probabilities=bool(choice.declared.get("probabilities")),
@@ -103,9 +103,13 @@ class Modification(Choice):
 
 
 def choose_modification(argument: Any, folder: Path = Path()) -> Modification:
-    choice = choose("modification", argument, MODIFICATIONS, folder)
+    choice = choose("modification", argument, MODIFICATIONS | {"none": _unmodified}, folder)
     adapted = choice if choice.builtin else replace(choice, function=partial(_own_map, choice))
     return Modification(**vars(adapted), nothing_at_zero=bool(choice.builtin))
+
+
+def _unmodified(network: Network, d_J: float, rng: np.random.Generator) -> Network:
+    return network
 
 
 def _own_map(choice: Choice, network: Network, d_J: float, rng: np.random.Generator) -> Network:
@@ -118,11 +122,13 @@ class Spread(Choice):
     """`function(network, source, beta, rng)` gives each node's time.
 
     `told(network, beta)` gives what methods learn of it: β, if that plays a part, and a link's
-    delay, if that is known. `uses_beta(network)` says whether β changes the times at all.
+    delay, if that is known. `uses_beta(network)` says whether β changes the times at all. A
+    built-in's `link_delays(network, beta, rng)` are those that `function` draws from that stream.
     """
 
     told: Callable[[Network, float], tuple[float | None, Delay | None]]
     uses_beta: Callable[[Network], bool]
+    link_delays: Callable[..., np.ndarray] | None = None
 
 
 def choose_spread(argument: Any, folder: Path = Path()) -> Spread:
@@ -131,7 +137,10 @@ def choose_spread(argument: Any, folder: Path = Path()) -> Spread:
         model = MODELS_OF_SPREAD[choice.builtin]
         settings = {name: choice.identity[name] for name in choice.defaults}
         told = partial(_told_of_built_in, model, settings)
-        return Spread(**vars(choice), told=told, uses_beta=lambda network: model.uses_beta)
+        links = partial(model.link_delays, **settings)
+        return Spread(
+            **vars(choice), told=told, uses_beta=lambda _: model.uses_beta, link_delays=links
+        )
     adapted = replace(choice, function=partial(_own_times, choice))
     names_beta = "beta" in offered_to(choice.function, ["beta"])
     uses_beta = partial(_depends_on_beta, adapted) if names_beta else lambda network: False

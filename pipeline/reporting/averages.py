@@ -2,7 +2,6 @@
 
 import numpy as np
 import xarray as xr
-from scipy import stats
 
 CONFIDENCE = 0.95
 
@@ -17,6 +16,8 @@ def mean_and_error(values: xr.DataArray, trials: str) -> dict[str, xr.DataArray]
 
 def margin(error: xr.DataArray, count: xr.DataArray) -> xr.DataArray:
     """Half the width of Student's 95% interval for a mean of `count` trials."""
+    from scipy import stats
+
     counts, which = np.unique(count, return_inverse=True)
     return error * count.copy(data=stats.t.ppf((1 + CONFIDENCE) / 2, counts - 1)[which])
 
@@ -46,6 +47,8 @@ def t_tests(
         The 95% interval from `difference_low` to `difference_high`, the two-sided `p_value`, and
         `p_adjusted`, which is corrected for all the comparisons given (Benjamini and Hochberg).
     """
+    from scipy import stats
+
     t = abs(difference) / error.where(error > 0)
     p_value = 2 * xr.apply_ufunc(stats.t.sf, t, pairs - 1)
     # Pairs that all differ alike would have an infinite t, however few. The sign test counts them.

@@ -13,10 +13,10 @@ _RECEIPT = ".spreadlab-report"
 _LITTER = {".DS_Store", "Thumbs.db"}
 
 
-def check(out: Path, store: Path) -> None:
+def check(out: Path, store: Path | None) -> None:
     """Refuse a folder with anything in it but an earlier report, just as that was written."""
     advice = "Choose a new or empty folder for the report"
-    if out.resolve().is_relative_to(store):
+    if store and out.resolve().is_relative_to(store):
         raise InputError(f"{out} is in the store. {advice}")
     with writing(out):
         if out.exists() and not out.is_dir():
@@ -33,7 +33,7 @@ def check(out: Path, store: Path) -> None:
                 )
 
 
-def replace(out: Path, draft: Path, store: Path) -> None:
+def replace(out: Path, draft: Path, store: Path | None) -> None:
     """Put a finished draft in the place of any earlier report."""
     check(out, store)
     with writing(out):

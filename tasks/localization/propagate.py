@@ -1,4 +1,4 @@
-"""Stage 2: the spread, when it is stopped, and how many nodes watch it.
+"""Stage 2: the spread, and how many nodes watch it.
 
 Each built-in spread draws the time that every link takes, and a node is infected along its quickest
 path from the source. A link of length l takes l times as long as a plain one.
@@ -169,22 +169,6 @@ MODELS_OF_SPREAD = {
     "delays": Model(delays, _drawn_links, _drawn_delay, uses_beta=False),
 }
 SPREADS = {name: model.times for name, model in MODELS_OF_SPREAD.items()}
-
-
-def stopping_time(times: np.ndarray, after: float = np.inf, share: float = 1) -> float:
-    """The earlier of `after` from the start, and the moment when `share` of the nodes are infected.
-
-    It is ∞ if the spread runs its course.
-
-    >>> stopping_time(np.array([0, 1, 1, 2, np.inf]), share=0.4)
-    1.0
-    """
-    end = float(times.min()) + after
-    if share == 1:
-        return end
-    # Rounded, since 0.07 × 100 is a little over 7.
-    last = max(math.ceil(round(share * len(times), 9)), 1) - 1
-    return min(end, float(np.partition(times, last)[last]))
 
 
 def observer_count(n_nodes: int, r: float) -> int:

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from html.parser import HTMLParser
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -114,6 +115,18 @@ def test_the_page_stands_alone_and_says_where_it_came_from(page):
     assert "partial" not in parsed.text
 
 
+def test_results_in_memory_get_the_report_of_their_store(one_cell, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ds = sweep(store=one_cell, **ONE_CELL | {"seeds": 3})
+    stored, direct = sl.report(one_cell), sl.report(ds.sel(network="ba", locator="pearson"))
+    assert direct == Path("results-report/index.html").resolve()
+    assert contents(direct.parent / "tables") == contents(stored.parent / "tables")
+    ds.state.loc[{"seed": 0}] = sl.State.PENDING
+    assert "Done so far: 2 of 3 cells." in Page(sl.report(ds)).text
+    with pytest.raises(sl.InputError, match="needs the trials"):
+        sl.report(sl.summarize(ds))
+
+
 def test_an_empty_store(tmp_path):
     with Store.to_write(tmp_path / "empty.zarr"):
         pass
@@ -176,7 +189,8 @@ def test_the_opinion_map_is_of_a_stored_match_whatever_the_options(tmp_path, uns
 
 
 def test_advice_weighs_differences_on_the_same_seeds(results):
-    ds = results.localization.isel(network=0, beta=0, r=0, modification=0, d_J=[0, 1, 2], drop=True)
+    where = {"network": "ba", "beta": 0.5, "r": 0.5, "modification": "hide", "d_J": [0, 0.3, 0.6]}
+    ds = results.localization.sel(where, drop=True)
     noisy = np.tile([0.25, 1], 4)
     by_d_j = [[noisy - 0.25, noisy], [noisy, noisy[::-1]], [0 * noisy, 0 * noisy]]
     ds["precision"] = xr.DataArray(by_d_j, dims=["d_J", "locator", "seed"])

@@ -15,7 +15,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.convert import to_network
-from spreadlab.tasks.localization.propagate import MODELS_OF_SPREAD, delays, si, sir, stopping_time
+from spreadlab.tasks.localization.observe import stopping_time
+from spreadlab.tasks.localization.propagate import MODELS_OF_SPREAD, delays, si, sir
 from spreadlab.tasks.localization.quickest_paths import NOBODY, infectors
 
 EXPONENTIAL = {"distribution": "exponential", "mean": 3, "sd": None}

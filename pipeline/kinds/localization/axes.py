@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from spreadlab.engine.kind import Axis, Request
+from spreadlab.inputs.amounts import amounts, counts, flags
 from spreadlab.inputs.networks import FixedNetwork, NetworkSource, network_source
 from spreadlab.inputs.placements import choose_placement
 from spreadlab.inputs.stage_functions import choose_locator, choose_modification, choose_spread
@@ -12,8 +13,10 @@ from spreadlab.inputs.values import fractions, trials
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.localization.build import connected
+from spreadlab.tasks.localization.observe import with_clock_noise
 
 PAPER_METHODS = ("lptva", "gmla", "pearson")
+DENSITY = 0.3
 
 # What each step's product is made from. The stage `propagate` spreads, and then observes.
 INPUTS = {
@@ -51,13 +54,22 @@ def _choose_in_folder(choose: Any, argument: Any, request: Request) -> Any:
 
 
 _RATE, _DISTANCE = partial(fractions, interval="(0, 1]"), partial(fractions, interval="[0, 1)")
+_DEVIATION = partial(amounts, may_be_zero=True)
 
 AXES = (
     Axis("seed", 100, "seeds", read=trials, stage="build"),
     Axis("placement", "random", choose=_from_folder(choose_placement), stage="build"),
     Axis("spread", "si", choose=_from_folder(choose_spread), stage="propagate"),
     Axis("beta", 0.95, read=_RATE, stage="propagate"),
-    Axis("r", 0.3, read=_RATE, stage="observe"),
+    Axis("stop_time", read=amounts, stage="propagate"),
+    Axis("stop_share", 1, read=_RATE, stage="propagate"),
+    Axis("r", DENSITY, read=_RATE, stage="observe"),
+    Axis("observers", read=counts, stage="observe"),
+    Axis("snapshot", False, read=flags, stage="observe"),
+    Axis("clock_noise", 0, read=_DEVIATION, stage="observe", apply=with_clock_noise),
+    Axis("told_beta", read=_RATE, stage="observe"),
+    Axis("told_delay_mean", read=amounts, stage="observe"),
+    Axis("told_delay_spread", read=_DEVIATION, stage="observe"),
     Axis("modification", "hide", choose=_from_folder(choose_modification), stage="perturb"),
     Axis("d_J", 0, read=_DISTANCE, stage="perturb"),
     Axis(

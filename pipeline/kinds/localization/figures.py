@@ -22,7 +22,7 @@ from spreadlab.drawing.selection import (
 )
 from spreadlab.drawing.style import AxesArgument, panels, styled, text
 from spreadlab.io.output import plot_text
-from spreadlab.kinds.localization.summary import count_of, summarize
+from spreadlab.kinds.localization.summary import INNER_AXES, count_of, summarize
 from spreadlab.kinds.localization.wording import (
     AXIS_TITLES,
     colour_order,
@@ -135,7 +135,8 @@ def summary_at(
         ds = ds[[name for name in ds if name in ("state", "rank", "precision", *needed)]]
     summary = summarize(ds, alpha=alpha, top=top, **options)
     summary = summary.drop_vars({"alpha", "top"} - set(ds.coords))
-    return with_all_axes(summary).assign_attrs(alpha=alpha, top=top)
+    summary = with_all_axes(summary).assign_attrs(alpha=alpha, top=top)
+    return summary.transpose("network", ..., *INNER_AXES, missing_dims="ignore")
 
 
 def varied(summary: xr.Dataset, y: str = "precision") -> list[str]:

@@ -21,9 +21,12 @@ from spreadlab.kinds.localization import stages
 from spreadlab.kinds.localization.axes import INPUTS
 from spreadlab.kinds.localization.metrics import Metric
 from spreadlab.kinds.localization.trials import Setup
+from spreadlab.storage.schema import Table
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.localization.build import connected
+from spreadlab.tasks.localization.localize import NEEDS
+from spreadlab.tasks.localization.observations import Delay
 
 # Cells times nodes: about ten seconds of built-in methods.
 _WORTH_PROCESSES = 10_000_000
@@ -45,13 +48,26 @@ class Grid(Plan):
         for label, sample in self.samples.items():
             if sample.n_nodes < 2:
                 raise InputError(f"network {label!r} has no links, so nothing can spread on it")
+            if (self.at["observers"] or 0) > sample.n_nodes:
+                raise InputError(
+                    f"network {label!r} has {sample.n_nodes:,} nodes, too few for "
+                    f"{self.at['observers']:,} observers"
+                )
         (self._spread,) = self.chosen["spread"].values()
         self._told = {
-            label: {beta: self._spread.told(sample, beta) for beta in self.axes["beta"]}
+            label: {beta: self._telling(sample, beta) for beta in self.axes["beta"]}
             for label, sample in self.samples.items()
         }
-        self._check_delay()
         (self.cells,) = self.tables
+        self._able = [
+            label
+            for label, each in self.chosen["locator"].items()
+            if each.needs.snapshots or not self.at["snapshot"]
+        ]
+        self._check_delay()
+        self._check_snapshot()
+        if not np.any(self.wanted(self.cells)):
+            raise InputError("the modification none leaves the map as it is, so d_J must be 0")
         # Only a user's function can change unseen.
         skipped = () if self.own else (CHECKSUM,)
         self._metrics = [
@@ -66,8 +82,53 @@ class Grid(Plan):
     def samples(self) -> dict[str, Network]:
         return {label: connected(each.draw(0)) for label, each in self.chosen["network"].items()}
 
+    def _telling(self, network: Network, beta: float) -> tuple[float | None, Delay | None]:
+        """What the methods are told. No truth reaches them beside a falsehood."""
+        told_beta, mean, deviation = (
+            self.at[f"told_{what}"] for what in ("beta", "delay_mean", "delay_spread")
+        )
+        rate, delay = self._spread.told(network, told_beta or beta)
+        if told_beta and (rate is None or delay is None) and not network.weighting:
+            rate, delay = told_beta, Delay.of_si(told_beta)
+        if mean is None and deviation is None:
+            return rate, delay
+        if delay is None and None in (mean, deviation):
+            raise InputError(
+                f"the spread {self.at['spread']!r} does not say how long a link takes: give both "
+                "told_delay_mean and told_delay_spread"
+            )
+        if rate and mean and not told_beta:
+            rate = min(1 / mean, 1.0)
+        true = delay or Delay(mean, deviation**2)
+        return rate, Delay(mean or true.mean, true.variance if deviation is None else deviation**2)
+
+    def wanted(self, table: Table) -> np.ndarray:
+        """Not a snapshot for a method that needs times, nor a d_J above 0 with no modification."""
+
+        def along(axis: str, marks: list[bool]) -> np.ndarray:
+            return np.reshape(marks, [-1 if each == axis else 1 for each in table.dims])
+
+        modifications = [self.chosen["modification"][label] for label in self.axes["modification"]]
+        modifies = along("modification", [each.builtin != "none" for each in modifications])
+        able = along("locator", [label in self._able for label in self.axes["locator"]])
+        return able & (modifies | along("d_J", [d_J == 0 for d_J in self.axes["d_J"]]))
+
+    def _check_snapshot(self) -> None:
+        if not self._able:
+            others = ", ".join(name for name, needs in NEEDS.items() if needs.snapshots)
+            raise InputError(
+                f"a snapshot has no times, which {', '.join(self.axes['locator'])} cannot do "
+                f"without. Choose among {others}, or a method of yours that names `snapshot`"
+            )
+        never_stopped = self.at["stop_time"] is None and self.at["stop_share"] == 1
+        if self.at["snapshot"] and never_stopped and self._spread.builtin in ("si", "delays"):
+            raise InputError(
+                "a snapshot at the end of this spread shows everyone infected: give a stop_time, "
+                "or a stop_share below 1"
+            )
+
     def _check_delay(self) -> None:
-        needy = [label for label, each in self.chosen["locator"].items() if each.needs.delay]
+        needy = [label for label in self._able if self.chosen["locator"][label].needs.delay]
         if needy and any(
             delay is None for each in self._told.values() for _, delay in each.values()
         ):
@@ -87,9 +148,11 @@ class Grid(Plan):
     def setup(self, network: str, *, raises: bool) -> Setup:
         chosen = self.chosen | {"network": {network: self.chosen["network"][network]}}
         alone = "cpu_time" in self.requested
-        return Setup(
-            self.kind.axes, self._metrics, self.at, chosen, self._told[network], alone, raises
-        )
+        # A user's spread keeps the draws that it has always had.
+        has_no_beta = self._spread.builtin and not self._spread.uses_beta(self.samples[network])
+        unused = ("beta",) if has_no_beta else ()
+        told = self._told[network]
+        return Setup(self.kind.axes, self._metrics, self.at, chosen, told, unused, alone, raises)
 
     def jobs(self, ledger: Ledger, executor: Executor) -> Iterator[Job]:
         # Cut where the halves share least: a seed's cells share a graph, and a map's its searches.
@@ -123,13 +186,15 @@ class Grid(Plan):
         sample = self.axes | {"seed": seeds[:1], "d_J": [d_J[len(d_J) // 2]]}
         seconds = 0.0
         for network in self.samples:
-            block = Block.whole(self.cells, sample | {"network": [network]})
+            block = Block.whole(self.cells, sample | {"network": [network], "locator": self._able})
             task = chain(literal(self.setup(network, raises=False)), new_family(), block, Watch())
             # The first pass compiles.
             seconds += min(task.compute(scheduler="synchronous").seconds for _ in range(2))
         return seconds * len(seeds) * len(d_J)
 
     def remarks(self, ledger: Ledger) -> Iterator[str]:
+        if unable := [label for label in self.axes["locator"] if label not in self._able]:
+            yield f"Left out of the snapshots, which have no times: {', '.join(unable)}."
         kept: dict[str, list[np.ndarray]] = {label: [] for label in self.samples}
         for labels, values in ledger.values(self, self.cells, "kept"):
             by_seed = np.moveaxis(values, self.cells.dims.index("seed"), 0)

@@ -7,11 +7,12 @@ import xarray as xr
 
 from spreadlab.engine.kind import Axis, Kind, Request, Variant
 from spreadlab.inputs.choices import checked
-from spreadlab.kinds.localization.axes import AXES
+from spreadlab.kinds.localization.axes import AXES, DENSITY
 from spreadlab.kinds.localization.grid import Grid
 from spreadlab.kinds.localization.metrics import METRICS, Metric
 from spreadlab.kinds.localization.printed import precision_table
 from spreadlab.storage.schema import Table
+from spreadlab.tasks.errors import InputError
 
 _DIMS = ("network", "beta", "r", "modification", "d_J", "seed", "locator")
 
@@ -30,6 +31,9 @@ class Localization(Kind):
         self.tables = (Table("state", "cells", _DIMS, variables, trial="seed"),)
 
     def complete(self, request: Request) -> None:
+        labels = request.labels
+        if labels["r"] != [DENSITY] and None not in labels["observers"]:
+            raise InputError("r and observers both say how many observers there are: give one")
         timed = {"cpu_time": request.options["cpu_time"]}
         request.options |= (
             checked(self.name, timed, {"cpu_time": bool}) if any(timed.values()) else {}

@@ -42,11 +42,7 @@ def sections(ds: xr.Dataset) -> Iterator[Section]:
             *tables.everything(summary),
         ],
     )
-    others = [
-        name
-        for name in MEASURES
-        if name != "precision" and name in summary and "locator" in summary[name].dims
-    ]
+    others = [name for name in MEASURES if name != "precision" and name in summary]
     parts: list[Part] = []
     for name in (name for name in others if summary[name].notnull().any()):
         parts += [_comparison(summary, name, lead), _table(summary, name, varied)]

@@ -21,9 +21,11 @@ from spreadlab.engine.calls import Recorder, Watch
 from spreadlab.kinds.localization.products import Answer, Map, World
 from spreadlab.kinds.localization.trials import Labels, Made, Setup, Trials
 from spreadlab.storage.schema import State
+from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.localization.build import connected
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.observations import Observations
+from spreadlab.tasks.localization.observe import stopped, stopping_time
 from spreadlab.tasks.localization.propagate import observer_count
 from spreadlab.tasks.streams import stream
 
@@ -56,9 +58,13 @@ def _world(trials: Trials, at: Labels) -> World:
     network = connected(drawn)
     key = model.stream_key(network), at["seed"]
     source = int(stream("source", *key).integers(network.n_nodes))
-    budget = observer_count(network.n_nodes, max(trials.block.axes["r"]))
+    budget = _observer_count(network, {**at, "r": max(trials.block.axes["r"])})
     observers = trials.chosen("placement", at).function(network, budget, stream("observers", *key))
     return World(key, network, network.n_nodes / drawn.n_nodes, source, observers)
+
+
+def _observer_count(network: Network, at: Labels) -> int:
+    return min(at["observers"] or observer_count(network.n_nodes, at["r"]), network.n_nodes)
 
 
 @_stage
@@ -68,17 +74,26 @@ def propagate(trials: Trials) -> None:
     trials.make("observe", _observations)
 
 
+def spread_stream(trials: Trials, at: Labels) -> np.random.Generator:
+    return stream("spread", *trials.product("build", at).key, *trials.numbers("propagate", at))
+
+
 def _arrival_times(trials: Trials, at: Labels) -> np.ndarray:
-    world = trials.product("build", at)
-    rng = stream("spread", *world.key, *trials.numbers("propagate", at))
-    return trials.chosen("spread", at).function(world.network, world.source, at["beta"], rng)
+    world, spread = trials.product("build", at), trials.chosen("spread", at)
+    times = spread.function(world.network, world.source, at["beta"], spread_stream(trials, at))
+    return stopped(times, at["stop_time"], at["stop_share"])
 
 
 def _observations(trials: Trials, at: Labels) -> Observations:
     world, times = trials.product("build", at), trials.product("propagate", at)
-    observers = world.observers[: observer_count(world.network.n_nodes, at["r"])]
+    if at["snapshot"]:
+        seen = Observations.of_snapshot(np.arange(len(times)), np.isfinite(times))
+    else:
+        observers = world.observers[: _observer_count(world.network, at)]
+        end = stopping_time(times, at["stop_time"], at["stop_share"])
+        seen = Observations.of(observers, times[observers], as_of=end if end < np.inf else None)
     beta, delay = trials.setup.told[at["beta"]]
-    return replace(Observations.of(observers, times[observers]), beta=beta, delay=delay)
+    return replace(seen, beta=beta, delay=delay)
 
 
 @_stage

@@ -15,6 +15,8 @@ from spreadlab.storage.schema import State
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.localization.score import credible_set_size
 
+# Any others come before these, and a chunk of a store holds one label of each.
+INNER_AXES = ("beta", "r", "modification", "d_J", "seed", "locator")
 _COUNTS = {"trials": State.DONE, "unreachable": State.UNREACHABLE, "failed": State.FAILED}
 
 
@@ -89,8 +91,7 @@ def _is_of_trials(ds: xr.Dataset, name: Any) -> bool:
 
 
 def _outer_axes(ds: xr.Dataset) -> list[Any]:
-    inner = {"beta", "r", "modification", "d_J", "seed", "locator"}
-    return list(takewhile(lambda axis: axis not in inner, ds.state.dims))
+    return list(takewhile(lambda axis: axis not in INNER_AXES, ds.state.dims))
 
 
 def _axis(name: str, given: Any, labels: Any, ds: xr.Dataset) -> xr.DataArray:

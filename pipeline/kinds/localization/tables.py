@@ -3,14 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
 from spreadlab.drawing.selection import count_text, label_text, setting_text, symbol
 from spreadlab.kinds.localization.advice import advice, contenders, winners
 from spreadlab.kinds.localization.summary import count_of
-from spreadlab.kinds.localization.wording import idle, measure, printed_names, setting_in_words
+from spreadlab.kinds.localization.wording import (
+    idle,
+    measure,
+    printed_names,
+    rows_of,
+    setting_in_words,
+)
 from spreadlab.reporting.parts import MISSING, Table, grid, written
 
 _BEHIND = "†"
@@ -28,31 +33,15 @@ def everything(summary: xr.Dataset) -> Iterator[Table]:
     axes = list(summary.trials.dims)
     asked = means.trials + means.unreachable + means.failed > 0
     caption = "Every mean, standard error and count of trials."
-    yield Table("localization-summary", caption, _rows(means, axes, asked, ["beta", "r"]))
+    yield Table("localization-summary", caption, rows_of(means, axes, asked, ["beta", "r"]))
     # Each pair once, with the later method as the baseline.
     places = [
         xr.DataArray(range(summary.sizes[axis]), dims=axis) for axis in ("locator", "baseline")
     ]
     compared = (summary.pairs > 0) & (places[0] < places[1])
     caption = "Every paired difference, with its 95% interval and p-values."
-    pairs = _rows(summary[_TESTED], ["metric", *axes, "baseline"], compared, ["beta", "r"])
+    pairs = rows_of(summary[_TESTED], ["metric", *axes, "baseline"], compared, ["beta", "r"])
     yield Table("localization-differences", caption, pairs)
-
-
-def _rows(
-    ds: xr.Dataset, axes: Sequence[Any], wanted: xr.DataArray, blanked: Sequence[str]
-) -> pd.DataFrame:
-    """A row for each wanted entry. An axis of `blanked` is left empty where it plays no part."""
-    at = dict(zip(axes, np.nonzero(wanted.transpose(*axes).values), strict=True))
-
-    def column(values: xr.DataArray) -> np.ndarray:
-        return np.broadcast_to(values.values[tuple(map(at.get, values.dims))], len(at[axes[0]]))
-
-    masks, labels = idle(ds), {axis: column(ds[axis]) for axis in axes}
-    for axis in set(blanked) & set(masks) & set(axes):
-        labels[axis] = np.where(column(masks[axis]), "", labels[axis].astype(object))
-    index = pd.MultiIndex.from_frame(pd.DataFrame(labels))
-    return pd.DataFrame({name: column(ds[name]) for name in ds}, index)
 
 
 def comparison(
@@ -66,7 +55,7 @@ def comparison(
         columns[f"{y}_se"] = here[f"{y}_se"]
     if is_tested := y in here.metric and here[y].count("locator").max() > 1:
         columns |= {"ahead_of_all": winners(here, y), "behind_any": contenders(here, y) == 0}
-    data = _rows(
+    data = rows_of(
         xr.Dataset(columns, here.coords, here.attrs), [*axes, "locator"], here[y].notnull(), axes
     )
     # Results that differ only in a setting that played no part are one row.

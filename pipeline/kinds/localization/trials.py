@@ -34,6 +34,7 @@ class Setup:
         at: the label of each optional axis.
         chosen: axis → label → the network, spread, locator and so on.
         told: for each β, what the methods learn of the spread: a β and a link's delay.
+        unused: the axes that must not change the draws, since they play no part.
         alone: each call of a locator shares nothing with the others, so that it can be timed.
         raises: no exception is caught.
     """
@@ -43,6 +44,7 @@ class Setup:
     at: Labels
     chosen: dict[str, dict[str, Any]]
     told: dict[float, tuple[float | None, Delay | None]]
+    unused: tuple[str, ...]
     alone: bool
     raises: bool
 
@@ -117,7 +119,8 @@ class Trials:
     def numbers(self, step: str, at: Labels) -> list[Any]:
         """The numbers that key a step's draws, after its world's key. Optional axes stay out."""
         varying, of_world = self.setup.varying[step], self.setup.varying["build"]
-        return [at[axis] for axis in varying if axis not in (*of_world, *self.setup.chosen)]
+        left_out = (*of_world, *self.setup.chosen, *self.setup.unused)
+        return [at[axis] for axis in varying if axis not in left_out]
 
     @contextmanager
     def attempt(self, step: str, at: Labels, results: list[int]) -> Iterator[None]:

@@ -1,9 +1,11 @@
 """What figures and tables call things, and which settings they must not show."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
 import xarray as xr
 
 from spreadlab.drawing.selection import identities, setting_text
@@ -14,10 +16,11 @@ _PRINTED = {
     "pearson": "Pearson",
     "trbs": "TRBS",
     "robust": "Robust",
-    "effective_distance": "Effective distance",
     "jordan": "Jordan centre",
     "rumor_centrality": "Rumor centrality",
     "netsleuth": "NetSleuth",
+    "effective_distance": "Effective distance",
+    "earliest": "Earliest observer",
 }
 _PRINTED_SPREADS = {"si": "SI", "sir": "SIR"}
 
@@ -30,8 +33,8 @@ AXIS_TITLES = {
     "observers": "number of observers",
     "clock_noise": "error of the clocks (sd)",
     "told_beta": "β that methods are told",
-    "told_delay": "delay that methods are told",
-    "told_sd": "sd that methods are told",
+    "told_delay_mean": "mean delay that methods are told",
+    "told_delay_spread": "sd of the delay that methods are told",
     "stop_time": "time at the stop",
     "stop_share": "share infected at the stop",
     "locator": "method",
@@ -56,7 +59,6 @@ MEASURES = {
     "in_set": Measure("share of sets with the source", ".3f", (0, 1)),
     "set_size": Measure("nodes in the set", ",.1f", is_logarithmic=True),
     "cpu_time": Measure("CPU seconds a trial", ".2g", is_logarithmic=True),
-    "reached": Measure("share of nodes reached", ".3f", (0, 1)),
 }
 
 
@@ -128,3 +130,19 @@ def setting_in_words(summary: xr.Dataset, setting: Mapping[str, Any]) -> str:
             partly = " (where it applies)" * bool((plays != there).any())
             words.append(setting_text({axis: names.get(label, label)}) + partly)
     return ", ".join(words)
+
+
+def rows_of(
+    ds: xr.Dataset, axes: Sequence[Any], wanted: xr.DataArray, blanked: Collection[str]
+) -> pd.DataFrame:
+    """A row for each wanted entry. An axis of `blanked` is left empty where it plays no part."""
+    at = dict(zip(axes, np.nonzero(wanted.transpose(*axes).values), strict=True))
+
+    def column(values: xr.DataArray) -> np.ndarray:
+        return np.broadcast_to(values.values[tuple(map(at.get, values.dims))], len(at[axes[0]]))
+
+    masks, labels = idle(ds), {axis: column(ds[axis]) for axis in axes}
+    for axis in set(blanked) & set(masks) & set(axes):
+        labels[axis] = np.where(column(masks[axis]), "", labels[axis].astype(object))
+    index = pd.MultiIndex.from_frame(pd.DataFrame(labels))
+    return pd.DataFrame({name: column(ds[name]) for name in ds}, index)
