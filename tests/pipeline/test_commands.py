@@ -3,6 +3,8 @@ from click.testing import CliRunner
 
 import spreadlab as sl
 from spreadlab.commands import main
+from spreadlab.engine.study import BUILT_IN
+from spreadlab.io.datasets import Unavailable
 from spreadlab.kinds.table import study_of
 
 STUDY = """
@@ -78,3 +80,25 @@ def test_init_writes_a_valid_study_once(tmp_path):
 def test_the_papers_have_the_papers_sizes(real_networks):
     sizes = [plan.count(plan.tables[0]) for plan in study_of("papers").plans]
     assert sizes == [1_080_000, 8_000, 2 * 8 * 10 * 90]
+
+
+def test_a_built_in_study_runs_without_a_network_that_cannot_be_had(tmp_path, monkeypatch):
+    def unavailable(name):
+        raise Unavailable(f"put {name}.txt in the folder")
+
+    (tmp_path / "small.toml").write_text(
+        "[localization]\nnetworks = ['email', 'ba']\nseeds = 2\n[competition]\nnetworks = ['osn']"
+    )
+    monkeypatch.setitem(BUILT_IN, "small", [tmp_path / "small.toml"])
+    monkeypatch.setattr("spreadlab.engine.study.load", unavailable)
+    ran = invoke("run", "small", "--cluster", "serial", "--out", tmp_path / "small.zarr")
+    assert ran.exit_code == 1
+    assert "put email.txt in the folder\n  put osn.txt in the folder" in ran.stderr
+    assert sl.status(tmp_path / "small.zarr").done.to_dict() == {("cells", "ba", ""): 2}
+
+
+def test_a_method_can_be_added_to_any_study_from_the_command(study, tmp_path):
+    (tmp_path / "here.py").write_text("def other(network):\n    return -network.degrees\n")
+    assert invoke("run", study, "--cluster", "serial", "--method", "here.py:other").exit_code == 0
+    labels = sl.open("study.zarr").localization.locator.values.tolist()
+    assert labels == ["pearson", "method", "other"]
