@@ -22,7 +22,7 @@ from spreadlab.cluster.slurm.jobqueue import configured
 from spreadlab.cluster.toml_files import read_toml
 from spreadlab.tasks.errors import InputError, unknown_name
 
-# A worker that compiles its kernels comes near this on the smallest study.
+# On a small study, a worker that compiles its kernels peaks at about 370 MB.
 _LEAST_MEMORY = "500MB"
 
 
