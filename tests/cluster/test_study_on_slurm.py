@@ -161,3 +161,14 @@ def test_a_refusal_ends_the_command_with_sbatchs_words(tmp_path):
     assert "invalid partition specified: absent" in finished.stderr
     assert "Traceback" not in finished.stderr
     assert not list(tmp_path.rglob("*.pem"))
+
+
+def test_a_function_that_crashes_its_workers_does_not_end_the_study(tmp_path):
+    def crash(network):
+        os._exit(1)
+
+    settings = {"cores": 2, "memory": "4GB", "interface": "lo", "log_directory": str(tmp_path)}
+    with pytest.warns(sl.FailedResultsWarning):
+        ds = sl.sweep("er", methods=["pearson", crash], seeds=3, client=settings, progress=False)
+    assert ds.precision.sel(locator="pearson").notnull().all()
+    assert (ds.state.sel(locator="crash") == sl.State.FAILED).all()
