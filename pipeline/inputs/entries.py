@@ -45,7 +45,7 @@ class Entry:
                 continue
             if len(given) == 1 and isinstance(given[0], list):
                 self._argument[name] = given[0]
-            elif all(map(is_plain, given)):
+            elif all(map(is_plain, given)) and (len(given) or not own):
                 self.listed[name] = _labels(name, list(given))
 
     def values(self, setting: str) -> list[Any]:
