@@ -11,6 +11,7 @@ from spreadlab.tasks.graph.generators import MODELS
 from spreadlab.tasks.graph.network import Arcs, Network
 from spreadlab.tasks.localization.build import connected
 from spreadlab.tasks.localization.observations import Observations
+from spreadlab.tasks.localization.propagate import si
 
 
 class Spread(NamedTuple):
@@ -95,6 +96,22 @@ def over_links(
     times = dijkstra(links.to_scipy(taken.astype(float)), indices=source)
     observers = rng.permutation(plain.n_nodes)[: rng.choice([15, 40, 80])]
     return Spread(network, truth, Observations.of(observers, times[observers]), source)
+
+
+def plain(rng: np.random.Generator, watch: str, told_beta: bool) -> Spread:
+    """SI on a plain graph. `watch` says who has a row; the last two kinds depend on the spread."""
+    network, beta = contacts(rng), rng.choice([0.3, 0.5, 0.75, 0.95])
+    source, count = int(rng.integers(network.n_nodes)), rng.choice([15, 40, 80])
+    times, shuffled = si(network, source, beta, rng), rng.permutation(network.n_nodes)
+    reached = shuffled[times[shuffled] <= np.quantile(times, 0.25)]
+    observers = {
+        "at random": shuffled[:count],
+        "by degree": np.argsort(-network.degrees, kind="stable")[:count],
+        "those reached": reached[: len(reached) // 4],
+        "everyone reached": reached[reached != source],
+    }[watch]
+    report = Observations.of(observers, times[observers], beta=beta if told_beta else None)
+    return Spread(network, network, report, source)
 
 
 def is_informative(spread: Spread) -> bool:

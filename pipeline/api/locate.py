@@ -5,22 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
-from spreadlab.inputs.choices import Choice, choose
 from spreadlab.inputs.evidence import (
     check_enough,
-    delay_of,
-    horizon,
+    report_of,
     what_is_left_out,
     what_was_read,
 )
 from spreadlab.inputs.explanation import explanation_of
 from spreadlab.inputs.networks import as_network
-from spreadlab.inputs.user_functions.calling import own_method
+from spreadlab.inputs.stage_functions import Locator, choose_locator
 from spreadlab.io.files import read_nodes
 from spreadlab.io.files.arrivals import read_arrivals
 from spreadlab.io.files.lookup import find_nodes, strangers_listed
@@ -29,15 +28,14 @@ from spreadlab.io.files.times import Clock
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.graph.network import STRENGTH_IF_GIVEN, Network
-from spreadlab.tasks.graph.omissions import check_weights_can_go
-from spreadlab.tasks.localization.localize import LOCATORS, NEEDS, Needs
+from spreadlab.tasks.graph.omissions import check_weights_can_go, left_open
+from spreadlab.tasks.localization.localize import NEEDS
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.locators.robust import credible_set
 from spreadlab.tasks.localization.locators.robust.accounts import AccountName
 from spreadlab.tasks.localization.locators.robust.order import normalized
 from spreadlab.tasks.localization.locators.robust.readings import LinkReading, open_readings
 from spreadlab.tasks.localization.locators.robust.weighing import weigh
-from spreadlab.tasks.localization.observations import Observations
 from spreadlab.tasks.localization.score import ranks
 from spreadlab.tasks.progress import watched
 from spreadlab.tasks.streams import stream
@@ -86,8 +84,9 @@ def locate(
         reverse: the spread ran from each link's second end to its first, as from the followed to
             a follower.
         weights: "strength" (more is closer), "length" (more is farther) or "ignore".
-        delay_mean, delay_spread: in place of `beta`, the mean and standard deviation of the time
-            that a link takes. With dates they have a unit, as in "6h".
+        delay_mean: in place of `beta`, the mean time that a link takes. With dates it has a unit,
+            as in "6h".
+        delay_spread: the standard deviation of that time.
         as_of: when the observers with no time had still not heard; by default the observations'
             `attrs["as_of"]`, or else the latest time.
         timezone: of the dates that state none, such as "Europe/Warsaw".
@@ -115,11 +114,13 @@ def locate(
     >>> locate(nx.path_graph("abcde"), {"a": 11, "d": 12, "e": 13}, "lptva", 0.9).index[0]
     'b'
     """
-    choice = _method(method, account)
-    needs = _needs(choice)
+    choice = _locator(method, account)
+    needs = choice.needs
     if not 0 < confidence < 1:
         raise InputError(f"confidence is {confidence}, but must lie between 0 and 1, as 0.9 does")
-    graph = network_for(method, network, seed=seed, directed=directed, weights=weights)
+    if plot is not None and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"the plot's name must end in .png, .svg or .pdf, not {plot}")
+    graph = network_for(method, network, seed=seed, directed=directed, weights=weights, quiet=quiet)
     if reverse:
         graph = _one_way(graph)
     clock = Clock(timezone, day_first)
@@ -134,13 +135,7 @@ def locate(
     )
     if as_of is None and isinstance(observations, pd.Series | pd.DataFrame):
         as_of = observations.attrs.get("as_of")
-    report = Observations.of(
-        arrivals.nodes,
-        arrivals.times.values,
-        beta=beta,
-        delay=delay_of(arrivals.times, beta, delay_mean, delay_spread),
-        as_of=horizon(arrivals.times, as_of, clock),
-    )
+    report = report_of(arrivals, clock, beta, delay_mean, delay_spread, as_of)
     reading = LinkReading(graph, against=reverse)
     network_map = NetworkMap(graph if needs.weighs else reading.as_followed())
     check_enough(network_map, report, choice.label, needs)
@@ -150,14 +145,15 @@ def locate(
         for line in what_is_left_out(network_map, report, arrivals, choice.label, needs):
             note(line)
 
-    weighing = None
+    weighing, discounted = None, np.empty(0, int)
     with watched():
         if needs.weighs:
             settings = {key: value for key, value in choice.identity.items() if key != "name"}
             weighing = weigh(open_readings(graph, against=reverse), report, **settings)
-            scores, reading = weighing.log_probabilities, weighing.accounts[0].reading
+            scores, discounted = weighing.log_probabilities, weighing.discounted
+            reading = weighing.accounts[0].reading
         else:
-            scores = _scores(choice, network_map, report, seed)
+            scores = choice.function(network_map, [report], lambda: stream("own method", seed))[0]
     ranking, best_first = _ranking(
         graph, scores, allowed, confidence if needs.probabilities else None
     )
@@ -172,9 +168,12 @@ def locate(
         if not quiet:
             note(ranking.attrs["explanation"])
     if plot is not None:
-        from spreadlab.drawing.suspects import plot_suspects
+        from spreadlab.drawing.suspects import Scene, plot_suspects
 
-        plot_suspects(plot, graph, report, ranking, best_first, arrivals.times.kind, choice.label)
+        of_flows = needs.flows or ranking.attrs.get("account") == "travel"
+        believed = report.without(discounted)
+        scene = Scene(reading.as_followed(), of_flows, believed, discounted, arrivals.times.kind)
+        plot_suspects(plot, scene, ranking, best_first, choice.label)
     return ranking
 
 
@@ -183,7 +182,8 @@ def network_for(method: Any, network: Any, *, weights: str | None, **reading: An
     name = method.get("name") if isinstance(method, Mapping) else method
     needs = NEEDS.get(name) if isinstance(name, str) else None
     if needs and needs.weighs:
-        return as_network(network, weights=weights, **reading)
+        with left_open():
+            return as_network(network, weights=weights, **reading)
     unasked = STRENGTH_IF_GIVEN if needs and needs.flows else None
     graph = as_network(network, weights=weights or unasked, **reading)
     if needs:
@@ -191,19 +191,15 @@ def network_for(method: Any, network: Any, *, weights: str | None, **reading: An
     return graph
 
 
-def _method(method: Any, account: str | None) -> Choice:
-    choice = choose("method", method, LOCATORS)
+def _locator(method: Any, account: str | None) -> Locator:
+    locator = choose_locator(method)
     if account is None:
-        return choice
-    if not _needs(choice).weighs:
-        raise InputError(f"{choice.label} weighs no accounts: leave out account, or use robust")
+        return locator
+    if not locator.needs.weighs:
+        raise InputError(f"{locator.label} weighs no accounts: leave out account, or use robust")
     if account not in get_args(AccountName):
         raise unknown_name("account", account, get_args(AccountName))
-    return choose("method", choice.identity | {"account": account}, LOCATORS)
-
-
-def _needs(choice: Choice) -> Needs:
-    return NEEDS[choice.builtin] if choice.builtin else Needs(largest_component=False)
+    return choose_locator(locator.identity | {"account": account})
 
 
 def _one_way(network: Network) -> Network:
@@ -223,12 +219,6 @@ def _suspects(network: Network, suspects: Iterable[Any] | str | os.PathLike[str]
         strangers = [label for label, node in zip(labels, nodes, strict=True) if node < 0]
         raise InputError(f"suspects not in the network: {strangers_listed(network, strangers)}")
     return np.unique(nodes)
-
-
-def _scores(choice: Choice, network_map: NetworkMap, report: Observations, seed: int) -> np.ndarray:
-    if choice.builtin:
-        return choice.function(network_map, [report])[0]
-    return own_method(choice.function)(network_map, [report], stream("own method", seed))[0]
 
 
 def _ranking(

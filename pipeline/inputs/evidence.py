@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,25 @@ from spreadlab.io.files.arrivals import Arrivals
 from spreadlab.io.files.numerals import BadCell
 from spreadlab.io.files.times import Clock, Times, parse_duration, parse_times, readable_unit
 from spreadlab.tasks.errors import InputError, counted, listed
-from spreadlab.tasks.localization.localize import Needs
+from spreadlab.tasks.localization.localize import NEEDS, Needs
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.observations import Delay, Observations
 
 
-def delay_of(times: Times, beta: float | None, mean: Any, spread: Any) -> Delay | None:
+def report_of(
+    arrivals: Arrivals, clock: Clock, beta: float | None, mean: Any, spread: Any, as_of: Any
+) -> Observations:
+    """What was read, with what the user said of the spread."""
+    times = arrivals.times
+    delay = _delay_of(times, beta, mean, spread)
+    if getattr(arrivals, "snapshot", False):
+        snapshot = Observations.of_snapshot(arrivals.nodes, np.isfinite(times.values))
+        return replace(snapshot, beta=beta)
+    horizon = _horizon(times, as_of, clock)
+    return Observations.of(arrivals.nodes, times.values, beta=beta, delay=delay, as_of=horizon)
+
+
+def _delay_of(times: Times, beta: float | None, mean: Any, spread: Any) -> Delay | None:
     """A link's delay in the unit of the times, if the user gave it in place of β."""
     real_time = times.kind != "number"
     if beta is not None:
@@ -51,7 +65,7 @@ def _length(given: Any, option: str, times: Times) -> float:
     return length
 
 
-def horizon(times: Times, as_of: Any, clock: Clock) -> float | None:
+def _horizon(times: Times, as_of: Any, clock: Clock) -> float | None:
     """`as_of` on the clock of the times."""
     if as_of is None or np.isnan(times.values).all():
         return None
@@ -76,6 +90,15 @@ def horizon(times: Times, as_of: Any, clock: Clock) -> float | None:
 
 def check_enough(network_map: NetworkMap, report: Observations, method: str, needs: Needs) -> None:
     """A method that can work from one time does so by setting it against those not reached."""
+    if report.snapshot:
+        if not needs.snapshots:
+            able = ", ".join(name for name, each in NEEDS.items() if each.snapshots)
+            raise InputError(
+                f"{method} needs times, but these observations are a snapshot. Use one of: {able}"
+            )
+        if not len(report.observers):
+            raise InputError("nobody is infected in the snapshot, so there is no source to find")
+        return
     if needs.delay and report.delay is None:
         raise InputError(
             f"{method} must know how long a link takes. Give --beta if the times count steps, "
@@ -92,8 +115,11 @@ def check_enough(network_map: NetworkMap, report: Observations, method: str, nee
             "differences between times tell where"
         )
     if heard < fewest:
+        searched = (
+            "what one node can reach" if network_map.network.directed else "the largest component"
+        )
         raise InputError(
-            f"too few observers: {method} searches only the largest component, which holds "
+            f"too few observers: {method} searches only {searched}, which holds "
             f"{heard} of the {len(report.observers):,} with a time, and it needs {fewest}. "
             "The method robust searches every component"
         )
@@ -106,11 +132,14 @@ def check_enough(network_map: NetworkMap, report: Observations, method: str, nee
 
 
 def what_was_read(path: str | os.PathLike[str], report: Observations, times: Times) -> str:
+    if report.snapshot:
+        line = f"{Path(path).name}: a snapshot, with {len(report.observers):,} infected"
+        return line + (f" and {len(report.unreached):,} not" if len(report.unreached) else "")
     span = float(report.times.max())
     unit, size = ("units of time", 1) if times.kind == "number" else readable_unit(span)
     line = f"{Path(path).name}: {counted(len(report.observers), 'observer')} heard"
     line += f", over {round(span / size, 2):,g} {unit}"
-    return line + (f"; {len(report.unreached):,} not reached yet" if len(report.unreached) else "")
+    return line + (f"; {len(report.unreached):,} with no time" if len(report.unreached) else "")
 
 
 def what_is_left_out(
@@ -119,11 +148,14 @@ def what_is_left_out(
     if arrivals.skipped:
         unknown = counted(len(arrivals.skipped), "unknown observer")
         yield f"Skipped {unknown}: {listed(arrivals.skipped)}."
-    if len(report.unreached) and not needs.uses_unreached:
+    if len(report.unreached) and not (needs.uses_unreached or report.snapshot):
         waiting = counted(len(report.unreached), "observer")
         yield f"{method} ignores the {waiting} not reached yet; robust would not."
     if not needs.largest_component:
         return
+    inside = network_map.in_largest_component[report.observers].sum()
+    if astray := int(inside) - len(network_map.cropped(report).observers):
+        yield f"{method} ignores {counted(astray, 'observer')} that the links' direction cuts off."
     outside = ~network_map.in_largest_component[report.observers]
     if not outside.any():
         return

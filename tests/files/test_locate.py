@@ -52,7 +52,7 @@ def test_it_gives_the_methods_scores_by_label_and_best_first(method):
     assert ranking["score"].to_dict() == dict(zip(network.labels, scores, strict=True))
     assert ranking["rank"].is_monotonic_increasing
     assert ("probability" in ranking) == (method == "robust")
-    if method != "robust":
+    if method in ("lptva", "gmla", "pearson", "trbs", "effective_distance"):
         assert (ranking.index[0], ranking["rank"].iloc[0]) == ("c2", 1)
 
 
@@ -143,6 +143,10 @@ def test_it_says_when_the_earliest_lie_outside_the_component_searched(capsys):
         (DATES, {"as_of": 99}, "must be a date"),
         (DATES, {"as_of": "2025-01-01T00:00Z"}, "--timezone"),
         (TIMES, {"as_of": 25}, "1 observer heard after that"),
+        (TIMES, {"account": "travle"}, "did you mean 'travel'"),
+        (TIMES, {"account": "hops", "method": "pearson"}, "weighs no accounts"),
+        (TIMES, {"reverse": True}, "none is in use"),
+        (TIMES, {"weights": "length"}, "no weights"),
         (TIMES, {"confidence": 90}, "between 0 and 1"),
         (TIMES, {"suspects": ["C2"]}, "did you mean 'c2'"),
         (TIMES, {"method": "gmla", "beta": 0.5, "suspects": ["g6"]}, "none of the suspects"),
@@ -152,6 +156,93 @@ def test_it_says_when_the_earliest_lie_outside_the_component_searched(capsys):
 def test_what_is_lacking_is_named(times, options, message):
     with pytest.raises(sl.InputError, match=message):
         sl.locate(GRID, times, **options)
+
+
+def one_way_grid():
+    """Links lead away from c2."""
+    hops = nx.shortest_path_length(GRID, "c2")
+    return nx.DiGraph([(u, v) if hops[u] < hops[v] else (v, u) for u, v in GRID.edges])
+
+
+def test_it_says_which_account_it_took(capsys):
+    ranking = sl.locate(GRID, TIMES)
+    assert (ranking.attrs["account"], ranking.attrs["explained"]) == ("hops", True)
+    assert "it spread hop by hop" in capsys.readouterr().err
+    assert sum(each["probability"] for each in ranking.attrs["accounts"]) == pytest.approx(1)
+    assert json.loads(json.dumps(ranking.attrs)) == ranking.attrs
+    sl.locate(one_way_grid(), TIMES, quiet=True)
+    assert capsys.readouterr().err == ""
+
+
+def test_options_fix_the_choice():
+    graph = one_way_grid()
+    nx.set_edge_attributes(graph, {link: 1 + i % 3 for i, link in enumerate(graph.edges)}, "weight")
+
+    def tried(**options):
+        accounts = sl.locate(graph, TIMES, **options).attrs["accounts"]
+        return {
+            key: {each[key] for each in accounts} for key in ("account", "direction", "weights")
+        }
+
+    assert tried()["direction"] == {"both", "along", "against"}
+    assert tried()["weights"] == {"ignore", "strength", "length"}
+    assert tried(account="cascade", directed=False, weights="length") == {
+        "account": {"cascade"},
+        "direction": {"both"},
+        "weights": {"length"},
+    }
+    assert tried(directed=True)["direction"] == {"along"}
+    assert tried(reverse=True)["direction"] == {"against"}
+
+
+@pytest.mark.parametrize("method", ["robust", "pearson", "effective_distance"])
+def test_reverse_is_the_same_as_turning_the_links(method):
+    graph = one_way_grid()
+    turned = sl.locate(graph.reverse(), TIMES, method, reverse=True)
+    pd.testing.assert_frame_equal(turned, sl.locate(graph, TIMES, method, directed=True))
+
+
+def test_what_the_default_weighs_is_not_called_ignored(capsys):
+    graph = nx.Graph((u, v, {"weight": 1 + i % 3}) for i, (u, v) in enumerate(GRID.edges))
+    sl.locate(graph, TIMES)
+    assert "ignored" not in capsys.readouterr().err
+    sl.locate(graph, TIMES, "pearson")
+    assert "ignored weights" in capsys.readouterr().err
+
+
+def test_the_command_fixes_the_choice(run, tmp_path):
+    rows = "".join(f"{u},{v},{1 + i % 3}\n" for i, (u, v) in enumerate(GRID.edges))
+    saved(tmp_path, "source,target,weight\n" + rows, "weighted.csv")
+    options = ["--weights", "length", "--account", "hops", "--reverse"]
+    notes = run(*options, files=("weighted.csv", "times.csv")).stderr
+    assert "hop by hop (it ran against the links' direction; weights are lengths)" in notes
+
+
+def test_a_wild_date_is_named_and_drawn(tmp_path, capsys):
+    slip = DATES | {"g6": DATES["g6"] - timedelta(days=365)}
+    ranking = sl.locate(GRID, slip, plot=tmp_path / "plot.svg")
+    without = sl.locate(GRID, {node: day for node, day in DATES.items() if node != "g6"})
+    pd.testing.assert_frame_equal(ranking, without)
+    assert ranking.attrs["discounted"] == ["g6"]
+    assert "Discounted 1 time far out of line with the others: 'g6'" in capsys.readouterr().err
+    assert "time discounted: g6" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
+
+
+def test_a_series_may_carry_its_as_of():
+    path, times = nx.path_graph(9), pd.Series({4: 0, 3: 1, 5: 1, 7: np.nan, 8: np.nan})
+    soon, later = (sl.locate(path, times, beta=0.5, as_of=as_of) for as_of in (None, 9))
+    times.attrs["as_of"] = 9
+    assert not soon.equals(later)
+    assert sl.locate(path, times, beta=0.5).equals(later)
+    assert sl.locate(path, times, beta=0.5, as_of=1).equals(soon)
+
+
+def test_an_own_method_may_declare_probabilities():
+    def anyone(network):
+        return np.ones(network.n_nodes)
+
+    ranking = sl.locate(GRID, TIMES, {"function": anyone, "probabilities": True})
+    np.testing.assert_allclose(ranking["probability"], 1 / len(GRID))
 
 
 def test_the_table_shows_ties(run, tmp_path):

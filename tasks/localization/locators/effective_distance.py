@@ -73,6 +73,11 @@ def walk_closeness(links: Links, targets: np.ndarray) -> np.ndarray:
     return closeness
 
 
+def effective_links(links: Links) -> Links:
+    """With the lengths 1 − ln P."""
+    return links._replace(lengths=1 - np.log(_shares(links)))
+
+
 def _shares(links: Links) -> np.ndarray:
     flows = np.ones(len(links.indices)) if links.strengths is None else links.strengths
     return flows / np.bincount(links.owners, flows)[links.owners]
@@ -80,7 +85,7 @@ def _shares(links: Links) -> np.ndarray:
 
 def _distances(links: Links, targets: np.ndarray, form: Form) -> Iterator[tuple[slice, np.ndarray]]:
     """Slices of the targets, each with the distances (targets, N) to them; ∞ if there is no way."""
-    turned = links.to_scipy(1 - np.log(_shares(links))).T.tocsr()
+    turned = links.to_scipy(effective_links(links).lengths).T.tocsr()
     backward = Links(turned.indptr.astype(np.int64), turned.indices, lengths=turned.data)
     for block in search.blocks(len(targets), "distances"):
         if form == "shortest_path":

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from spreadlab.tasks.localization.locators.robust.cascade import cascade
 from spreadlab.tasks.localization.locators.robust.chance import chance
 from spreadlab.tasks.localization.locators.robust.hop_by_hop import Explanation, hop_by_hop
@@ -16,7 +14,7 @@ from spreadlab.tasks.localization.locators.robust.shortest_paths import (
     evidence_by_distance,
     shortest_paths,
 )
-from spreadlab.tasks.localization.locators.robust.travel import travel
+from spreadlab.tasks.localization.locators.robust.travel import joins_populations, travel
 from spreadlab.tasks.localization.observations import Observations
 
 AccountName = Literal["hops", "travel", "cascade"]
@@ -29,9 +27,11 @@ _UNDECLARED_DIRECTION = -2.0
 _SCOUTS = 48
 # Beyond this many links, an undeclared direction is not tried once plain hops are clear.
 _LARGE = 200_000
-# Populations differ in traffic by orders of magnitude: the deviation of its logarithm is above 1.
-_EVEN_ODDS, _POPULATIONS = 0.6, 1.0
-# A list of more than this share of such places is no cascade.
+# The log-odds beforehand of travel, if the weights look like flows between populations, and if not.
+_TRAVEL, _NO_TRAVEL = 4.0, -4.0
+# A map of districts or countries has at most about this many nodes.
+_PLACES = 300
+# A list of more than this share of all populations is no cascade.
 _FEW = 0.05
 
 
@@ -49,15 +49,27 @@ class Account(NamedTuple):
 
 
 class Inquiry:
-    """One report, and what the accounts share of it. The first reading assumes the least."""
+    """One report, and what the accounts share of it. The first reading assumes the least.
 
-    def __init__(self, readings: Sequence[LinkReading], report: Observations) -> None:
+    It is `contested` if its evidence will be set against that of another inquiry.
+    """
+
+    def __init__(
+        self, readings: Sequence[LinkReading], report: Observations, contested: bool
+    ) -> None:
+        self.contested = contested
         self.readings, self.report, self.order = readings, report, Order.of(report)
         self.network = readings[0].network
         self.flows = [each for each in readings if each.network.weighting == "strength"]
         self.traffic = totals((self.flows or readings)[0].backward)
         self.of_list = list_evidence(self.order.nodes, self.traffic)
-        self.by_chance = chance(self.traffic, self.order, bool(self.flows)).given(self.of_list)
+        self.of_populations = bool(self.flows) and joins_populations(self.flows[0].backward)
+        # Nobody placed these observers, it seems: they are the nodes that take part in most things.
+        self.of_the_busy = (
+            not self.of_populations and report.beta is None and self.of_list > EXPLAINED
+        )
+        busy_source = 1.0 if self.of_populations else 0.5 * self.of_the_busy
+        self.by_chance = chance(self.traffic, self.order, busy_source).given(self.of_list)
 
     def accounts(self, only: AccountName | None = None) -> list[Account]:
         """Those worth trying, or `only` one under each reading; the likeliest first."""
@@ -73,13 +85,14 @@ class Inquiry:
     @cached_property
     def _plausible(self) -> list[AccountName]:
         if self.report.snapshot:
-            return ["hops", "travel"] if self._of_populations else ["hops"]
+            return ["hops", "travel"] if self.of_populations else ["hops"]
         few = len(self.order.nodes) <= _FEW * self.network.n_nodes
         names: list[AccountName] = ["hops"]
-        if (few or not self._of_populations) and hangs_together(self.network, self.order.nodes):
+        if (few or not self.of_populations) and hangs_together(self.network, self.order.nodes):
             names.append("cascade")
-        # Whoever gives β has steps over links in mind.
-        doubt = self.report.beta is None and self.network.is_plain and self._filter_lead < _CLEAR
+        # Without flows, travel is a last resort. Whoever gives β has steps over links in mind.
+        places = self.network.is_plain and self.network.n_nodes <= _PLACES
+        doubt = places and self.report.beta is None and self._filter_lead < EXPLAINED
         return [*names, "travel"] if self.flows or doubt else names
 
     @property
@@ -92,7 +105,9 @@ class Inquiry:
             huge = self.network.n_edges > _LARGE and not self.flows
             if self.report.snapshot or (huge and self._filter_lead > _CLEAR):
                 others = []
-            yield self._plain_hops(contested=bool(others) or len(self._plausible) > 1)
+            yield self._plain_hops(
+                contested=self.contested or bool(others) or len(self._plausible) > 1
+            )
         for reading in others:
             yield self._account("hops", reading, shortest_paths(reading, self.order, _SCOUTS))
 
@@ -110,7 +125,7 @@ class Inquiry:
             # The list may hold only places that the outbreak got to.
             gathered = cascade(self.flows[0], self.order.all_tied()).evidence
             of_list = float(log_mean([of_list, gathered]))
-            log_prior = float(np.clip(6 * (self._unevenness - _EVEN_ODDS), -2, 5))
+            log_prior = _TRAVEL if self.of_populations else _NO_TRAVEL
         for reading in self.flows or self.readings:
             verdict = travel(reading, self.order).given(of_list)
             yield self._account("travel", reading, verdict, log_prior)
@@ -135,12 +150,3 @@ class Inquiry:
                 accounts[place] = each._replace(verdict=shortest_paths(each.reading, self.order))
                 return sorted(accounts, key=lambda each: -each.log_odds)
         return accounts
-
-    @cached_property
-    def _unevenness(self) -> float:
-        linked = self.traffic[self.traffic > 0]
-        return float(np.log(linked).std()) if len(linked) else 0.0
-
-    @property
-    def _of_populations(self) -> bool:
-        return bool(self.flows) and self._unevenness > _POPULATIONS

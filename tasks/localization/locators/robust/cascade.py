@@ -24,6 +24,8 @@ _OUTSIDE = (0.02, 0.15, 0.5)
 # The number of reports after which the source's share of them has halved, from nearly all.
 _HALF_LIVES = (1.0, 8.0, 100.0)
 _FIRST_SHARE = 0.9
+# The factor on the odds of a node whose time was left blank.
+_BLANK_SOURCE = 0.2
 
 
 def cascade(reading: LinkReading, order: Order) -> Verdict:
@@ -59,6 +61,7 @@ def cascade(reading: LinkReading, order: Order) -> Verdict:
         fits.append(fit + (counts * np.log(otherwise)).sum())
 
     joint = log_mean(fits) + normalized(np.log(reach + reach.mean() / 100))
+    joint[order.blanks] += np.log(_BLANK_SOURCE)
     by_chance = np.log(first.sum()) - np.log(n_nodes - places).sum()
     return Verdict(normalized(joint), float(log_sum(joint) - by_chance))
 

@@ -18,7 +18,7 @@ def list_evidence(nodes: np.ndarray, priority: np.ndarray) -> float:
     class takes an unknown share of the list (Dirichlet, ½), and is sampled fairly within.
 
     >>> [round(list_evidence(np.arange(0, 10 * gap, gap), -np.arange(100))) for gap in (1, 10)]
-    [23, -1]
+    [17, -1]
     """
     ahead = len(priority) - np.sort(priority).searchsorted(priority, "right")
     classes = np.frexp(ahead + 1)[1]

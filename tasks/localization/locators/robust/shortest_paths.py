@@ -6,7 +6,7 @@ the order of the reports as the best of them predict it, with a hazard that fall
 
 import numpy as np
 
-from spreadlab.tasks.graph import paths, search
+from spreadlab.tasks.graph import paths
 from spreadlab.tasks.graph.links import Links
 from spreadlab.tasks.localization.locators.robust.lists import list_evidence
 from spreadlab.tasks.localization.locators.robust.order import (
@@ -22,7 +22,7 @@ from spreadlab.tasks.localization.locators.robust.readings import LinkReading, t
 _SUSPECTS = 24
 _POWERS = 2.0 ** np.arange(7)
 # The log-probability that a unit of fit is worth. `python -m research.fit_accounts` finds it.
-_TRUST = 1.9
+_TRUST = 1.05
 
 
 def shortest_paths(reading: LinkReading, order: Order, scouts: int | None = None) -> Verdict:
@@ -51,30 +51,35 @@ def evidence_by_distance(reading: LinkReading, order: Order, scores: np.ndarray)
 
 
 def fit(backward: Links, order: Order) -> np.ndarray:
-    """(√K − 1)·artanh ρ. Early reports weigh more in ρ, since delays add up along a path."""
-    n_heard, n_blank = len(order.times), len(order.blanks)
-    weights = 1 / (order.tie_start / n_heard + 0.1)
-    # Blanks count as a little late, and together for no more than a tenth of the others.
-    weights = np.append(weights, np.full(n_blank, min(1, weights.sum() / 10 / max(n_blank, 1))))
-    weights /= weights.sum()
-    span = order.times[-1] - order.times[0]
-    times = np.append((order.times - order.times[0]) / (span or 1), np.full(n_blank, 1.25))
-    times -= (weights * times).sum()
+    """(√K − 1)·artanh ρ, added over two correlations ρ of time with distance.
 
-    d, dd, dt = np.zeros((3, len(backward.degrees)))
+    In one, all reports weigh alike. In the other, early ones weigh more, since delays add up.
+    """
+    n_heard, n_blank = len(order.times), len(order.blanks)
+    weights = (order.tie_start / n_heard + 0.1) ** np.array([[0], [-2]])
+    # Blanks count as a little late, and together for no more than a tenth of the others.
+    of_blank = np.minimum(weights.sum(axis=1, keepdims=True) / 10 / max(n_blank, 1), 1)
+    weights = np.hstack([weights, of_blank.repeat(n_blank, axis=1)])
+    weights /= weights.sum(axis=1, keepdims=True)
+    times = (order.times - order.times[0]) / (np.ptp(order.times) or 1)
+    times = np.append(times, np.full(n_blank, 1.25))
+    times = times - (weights * times).sum(axis=1, keepdims=True)
+
+    d, dd, dt = np.zeros((3, 2, len(backward.degrees)))
     far = 0.0
-    for block in search.blocks(len(times), "distances"):
-        distances = paths.distances(backward, order.nodes[block])
+    for block, distances in paths.distance_blocks(backward, order.nodes):
         far = far or _far(distances)
-        distances = np.where(np.isinf(distances), 1, distances / far)
-        weighted = weights[block, None] * distances
-        d += weighted.sum(axis=0)
-        dd += (weighted * distances).sum(axis=0)
-        dt += (weighted * times[block, None]).sum(axis=0)
-    spread = (weights * times**2).sum() + 1e-12
-    correlation = dt / np.sqrt((dd * (1 + 1e-9) - d * d + 1e-12) * spread)
+        for row, weight, time in zip(distances, weights.T[block], times.T[block], strict=True):
+            scaled = np.where(np.isinf(row), 1, row / far)
+            weighted = weight[:, None] * scaled
+            d += weighted
+            dd += weighted * scaled
+            dt += weighted * time[:, None]
+    tt = (weights * times**2).sum(axis=1, keepdims=True)
+    correlations = dt / np.sqrt((dd * (1 + 1e-9) - d * d + 1e-12) * (tt + 1e-12))
     # A few times can fit perfectly by chance.
-    return (np.sqrt(n_heard + 1) - 1) * np.arctanh(correlation * (1 - (n_heard + 1.0) ** -3))
+    shrunk = correlations * (1 - (n_heard + 1.0) ** -3)
+    return (np.sqrt(n_heard + 1) - 1) * np.arctanh(shrunk).sum(axis=0)
 
 
 def _log_lifts(distances: np.ndarray, order: Order) -> np.ndarray:
@@ -89,5 +94,6 @@ def _log_lifts(distances: np.ndarray, order: Order) -> np.ndarray:
 
 def _far(distances: np.ndarray) -> float:
     """What a missing path counts as: it is probably a long one that the map lacks."""
+    distances = distances[:, :: distances.shape[1] // 10_000 + 1]
     found = distances[np.isfinite(distances) & (distances > 0)]
     return 1.5 * float(np.quantile(found, 0.95)) if len(found) else 1.0

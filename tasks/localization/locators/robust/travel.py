@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spreadlab.tasks.graph.links import Links
 from spreadlab.tasks.localization.locators.effective_distance import walk_closeness
 from spreadlab.tasks.localization.locators.robust.order import (
     STRAY,
@@ -27,7 +28,6 @@ class Constants(NamedTuple):
     """What was fitted or chosen; docs/how-it-works/accounts.md says how.
 
     Attributes:
-        sharpness: a hazard is exp(−sharpness × the random-walk effective distance).
         first_share: the chance that the first report is an export from the source.
         half_lives: the number of reports after which that chance has halved is one of these.
         prior_power: beforehand, a node is the source in proportion to this power of its traffic.
@@ -35,7 +35,6 @@ class Constants(NamedTuple):
         head_start: the power of 1 + its head start that multiplies the odds of the first to report.
     """
 
-    sharpness: float = 0.8
     first_share: float = 0.95
     half_lives: tuple[float, ...] = (1.5, 20)
     prior_power: float = 1
@@ -49,6 +48,8 @@ CONSTANTS = Constants()
 _REPORTS_FIRST, _STAYS_SILENT = 0.7, 0.03
 # A busy place may be slower to report than its imports say: by its traffic to one of these powers.
 _DAMPINGS = (0, 0.3, 0.7)
+# Among populations, log-weights at a node correlate, and log-traffic deviates, by more than this.
+_TOGETHER, _UNEVEN = 0.1, 0.7
 # Tables of nodes × observers stay within this size, by leaving out later observers.
 _MOST_ENTRIES, _MOST_OBSERVERS, _FEWEST_OBSERVERS = 2**22, 512, 16
 
@@ -59,7 +60,7 @@ def travel(reading: LinkReading, order: Order, constants: Constants = CONSTANTS)
     traffic = traffic / (traffic.mean() or 1) + 1e-4
     room = np.clip(_MOST_ENTRIES // len(traffic), _FEWEST_OBSERVERS, _MOST_OBSERVERS)
     seen = order.thinned(int(room))
-    exports = walk_closeness(reading.onward, seen.nodes) ** constants.sharpness
+    exports = walk_closeness(reading.onward, seen.nodes)
     exports[seen.nodes, np.arange(len(seen.nodes))] = 0
     exports += 1e-100
 
@@ -73,6 +74,20 @@ def travel(reading: LinkReading, order: Order, constants: Constants = CONSTANTS)
     joint[order.nodes] += np.log(constants.listed_source)
     joint[order.nodes[0]] += constants.head_start * np.log1p(_head_start(order.times))
     return Verdict(normalized(joint), evidence)
+
+
+def joins_populations(links: Links) -> bool:
+    """Whether nodes differ widely in traffic, and a node's links tend to be heavy together."""
+    assert links.strengths is not None
+    if len(links.strengths) < 2:
+        return False
+    logs, owners = np.log(links.strengths), links.owners
+    logs = logs - logs.mean()
+    of_others = (np.bincount(owners, logs)[owners] - logs) / np.maximum(
+        links.degrees[owners] - 1, 1
+    )
+    together = (logs * of_others).mean() > _TOGETHER * logs.std() * of_others.std()
+    return bool(together and np.log(totals(links)[links.degrees > 0]).std() > _UNEVEN)
 
 
 def _head_start(times: np.ndarray) -> float:
@@ -93,7 +108,7 @@ def _log_lifts(
     n_heard, first = len(order.times), order.tie_start == 0
     places = np.arange(n_heard)
     exports = exports / traffic**damping
-    by_size = order.lifts(traffic ** (constants.sharpness - damping), blanks_wait)
+    by_size = order.lifts(traffic ** (1 - damping), blanks_wait)
     # Row k has the exports of all who heard before the k-th.
     secondary = np.cumsum(exports[order.heard] * np.sqrt(traffic[:n_heard, None]), axis=0)
     passed_on = order.lifts(secondary[order.tie_start - 1], blanks_wait)[places, places]

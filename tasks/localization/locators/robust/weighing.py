@@ -9,15 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
-from spreadlab.tasks.localization.locators.robust.accounts import Account, AccountName, Inquiry
+from spreadlab.tasks.localization.locators.robust.accounts import (
+    EXPLAINED,
+    Account,
+    AccountName,
+    Inquiry,
+)
 from spreadlab.tasks.localization.locators.robust.order import log_sum, normalized
 from spreadlab.tasks.localization.locators.robust.readings import LinkReading
+from spreadlab.tasks.localization.locators.robust.wild_dates import wild_dates
 from spreadlab.tasks.localization.observations import Observations
 
-# The log-odds beforehand that no account is right.
+# The log-odds beforehand that no account is right; they are even if the list is of the busy.
 _CHANCE = -3.0
+# Fewer times than this cannot outvote one of them.
+_ENOUGH = 8
 
 
 class Weighing(NamedTuple):
@@ -27,13 +34,15 @@ class Weighing(NamedTuple):
         log_probabilities: of each node being the source, over all the accounts.
         accounts: those that were tried, the likeliest first.
         shares: the probability of each, if one of them is right.
-        lead: the log of how much likelier they make the reports than chance does.
+        evidence: of the accounts together.
+        lead: that, less the evidence of chance.
         discounted: the observers whose dates were set aside.
     """
 
     log_probabilities: np.ndarray
     accounts: list[Account]
     shares: np.ndarray
+    evidence: float
     lead: float
     discounted: np.ndarray
 
@@ -52,7 +61,7 @@ def robust(
     >>> int(robust(NetworkMap(path), [report]).argmax())
     2
     """
-    network: Network = network_map.network
+    network = network_map.network
     scores = np.full((len(reports), network.n_nodes), -np.inf)
     for row, report in enumerate(reports):
         if len(report.observers):
@@ -69,16 +78,40 @@ def weigh(
     account: AccountName | None = None,
 ) -> Weighing:
     """Mix the answers of the accounts, under each of the readings. Somebody must have heard."""
-    inquiry = Inquiry(readings, report if use_beta else replace(report, beta=None, delay=None))
+    if not use_beta:
+        report = replace(report, beta=None)
+    wild = wild_dates(report)
+    loner = _far_ahead(report.without(wild))
+    weighing = _weigh(Inquiry(readings, report.without(wild), loner is not None), account)
+    if loner is not None:
+        # It is the source, or near it, or a slip; and if a slip, the others fit better without it.
+        more = np.append(wild, loner)
+        doubting = _weigh(Inquiry(readings, report.without(more), contested=True), account)
+        if doubting.evidence > weighing.evidence + EXPLAINED:
+            weighing, wild = doubting, more
+    # The source's own date may well be far ahead of the rest.
+    return weighing._replace(discounted=np.sort(wild[wild != weighing.log_probabilities.argmax()]))
+
+
+def _far_ahead(report: Observations) -> int | None:
+    """The first observer, if it leads the second by half the span of the others or more."""
+    times = np.sort(report.times)
+    if len(times) < _ENOUGH or times[1] - times[0] <= (times[-1] - times[1]) / 2:
+        return None
+    return int(report.observers[report.times.argmin()])
+
+
+def _weigh(inquiry: Inquiry, account: AccountName | None) -> Weighing:
     accounts = inquiry.accounts(account)
     odds = np.array([each.log_odds for each in accounts])
     log_shares, by_chance = normalized(odds), inquiry.by_chance
-    lead = float(
-        log_sum(odds) - log_sum([each.log_prior for each in accounts]) - by_chance.evidence
-    )
+    evidence = float(log_sum(odds) - log_sum([each.log_prior for each in accounts]))
+    lead = evidence - by_chance.evidence
     mixed = log_sum([each.verdict.log_probabilities for each in accounts] + log_shares[:, None])
-    if lead < 0:
+    if lead < 0 or inquiry.of_the_busy:
+        doubt = -lead if inquiry.of_the_busy else _CHANCE + np.log(-np.expm1(lead)) - lead
         # However well chance does, the accounts keep enough weight to put the nodes in order.
-        doubt = min(_CHANCE + np.log(-np.expm1(lead)) - lead, -_CHANCE)
-        mixed = np.logaddexp(mixed, by_chance.log_probabilities + doubt)
-    return Weighing(normalized(mixed), accounts, np.exp(log_shares), lead, np.empty(0, int))
+        mixed = np.logaddexp(mixed, by_chance.log_probabilities + min(doubt, -_CHANCE))
+    return Weighing(
+        normalized(mixed), accounts, np.exp(log_shares), evidence, lead, np.empty(0, int)
+    )
