@@ -4,6 +4,7 @@ P_ij is the share of node i's outflow that goes to j. The shortest-path form (Br
 2013) adds up 1 − ln P_ij. The random-walk form (Iannelli and others, 2017) counts every route.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -61,7 +62,7 @@ def walk_closeness(links: Links, targets: np.ndarray) -> np.ndarray:
     It is the chance that a walker gets there, if each step kills it with probability 1 − 1/e. That
     equals Z_sj/Z_jj, with Z = (I − P/e)⁻¹.
     """
-    steps = _shares(links) / np.e
+    steps = _shares(links) / math.e
     closeness = np.zeros((len(links.degrees), len(targets)))
     for block in search.blocks(len(targets), "random walks"):
         part = np.zeros_like(closeness[:, block])

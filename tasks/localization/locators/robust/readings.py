@@ -82,5 +82,4 @@ def _ways_differ(network: Network) -> bool:
     if len(network.arcs.tails) < 2 * network.n_edges:
         return True
     directed = network.read_as(True)
-    pairs = zip(directed.outgoing, directed.incoming, strict=True)
-    return not all(out is None or np.array_equal(out, back) for out, back in pairs)
+    return (directed.outgoing.to_scipy() != directed.incoming.to_scipy()).nnz > 0
