@@ -13,6 +13,7 @@ _HOMES = {
     "simulate": "api.simulate",
     "compete": "api.compete",
     "replay": "kinds.competition.replay",
+    "influence": "api.influence",
     "run": "api.run",
     "start": "api.run",
     # Their results
@@ -23,6 +24,7 @@ _HOMES = {
     "head_to_head": "kinds.competition.summary",
     "separation": "kinds.competition.summary",
     "fingerprints": "kinds.competition.summary",
+    "scorecard": "kinds.influence.summary",
     "report": "api.report",
     # One network
     "read_network": "io.files",

@@ -12,6 +12,7 @@ from spreadlab.kinds.competition.figures import (
     ranks,
 )
 from spreadlab.kinds.competition.match_figures import course, opinions
+from spreadlab.kinds.influence.figures import influence
 from spreadlab.kinds.localization.figures import compare, components, css, hiding, precision
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "css",
     "head_to_head",
     "hiding",
+    "influence",
     "opinions",
     "overlap",
     "performance",

@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import TypeVar
 
 from spreadlab.tasks.progress import steps
@@ -12,7 +12,7 @@ from spreadlab.tasks.progress import steps
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-_threads = ContextVar("threads", default=1)
+_threads = ContextVar("threads", default=0)
 
 
 @contextmanager
@@ -35,15 +35,16 @@ def in_parts(
     [1, 2, 3]
     """
     threads = min(_threads.get(), len(parts))
-    if threads < 2:
+    if not threads or len(parts) == 1:
         yield from map(compute, steps(parts, what))
         return
-    # Only a part a thread is ever ahead, which bounds both memory and the wait after a Ctrl-C.
-    with ThreadPoolExecutor(threads) as pool:
-        ahead: deque[Future[Result]] = deque()
+    # Only a part a thread is ever ahead, which bounds memory. Unlike an executor, this pool does
+    # not wait for its running parts after a Ctrl-C.
+    with ThreadPool(threads) as pool:
+        ahead: deque[AsyncResult[Result]] = deque()
         for part in steps(parts, what):
-            ahead.append(pool.submit(compute, part))
+            ahead.append(pool.apply_async(compute, [part]))
             if len(ahead) > threads:
-                yield ahead.popleft().result()
+                yield ahead.popleft().get()
         while ahead:
-            yield ahead.popleft().result()
+            yield ahead.popleft().get()

@@ -91,8 +91,8 @@ def checked_scores(network: Network, values: Any, what: str) -> np.ndarray:
     if _is_an_order(network, values):
         raise InputError(
             f"{what} gave what looks like nodes in order, where a score for each node was due. A "
-            'function that picks nodes must take `k`, and a list of them goes in {"nodes": ...}. '
-            "If these are scores, give them as floats"
+            "function that picks nodes must take `k`, and a list of them enters as "
+            'rankings=[{"nodes": ...}]. If these are scores, give them as floats'
         )
     scores = node_values(network, values, what)
     if np.isnan(scores).any():

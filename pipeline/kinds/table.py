@@ -7,9 +7,10 @@ from typing import Any
 from spreadlab.engine.kind import Kind
 from spreadlab.engine.study import Study
 from spreadlab.kinds.competition.kind import Competition
+from spreadlab.kinds.influence.kind import Influence
 from spreadlab.kinds.localization.kind import Localization
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (Localization(), Competition())}
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (Localization(), Competition(), Influence())}
 
 
 def study_of(study: str | os.PathLike[str] | Mapping[str, Any], **added: Any) -> Study:

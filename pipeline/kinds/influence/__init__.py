@@ -1,0 +1,1 @@
+"""Judging rankings by what their nodes set off, on right and wrong maps."""
