@@ -1,8 +1,14 @@
 """The exceptions that a user can act on, and words for their messages."""
 
-from collections.abc import Iterable
+import json
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from typing import Any
+
+_flags: ContextVar[Mapping[Any, Sequence[str]]] = ContextVar("flags")
 
 
 class InputError(ValueError):
@@ -11,6 +17,32 @@ class InputError(ValueError):
 
 class Unreachable(Exception):
     """A modification cannot take this graph to the Jaccard distance asked for."""
+
+
+def option(keyword: str, value: str | bool | None = None) -> str:
+    """An option as its user would type it: as a keyword, or as the running command's flag.
+
+    >>> option("columns", "2,3"), option("day_first", False), option("timezone")
+    ('columns="2,3"', 'day_first=False', 'timezone=')
+    >>> with options_as_flags({"columns": ["--columns"], "day_first": ["--day", "--month"]}):
+    ...     option("columns", "2,3"), option("day_first", False)
+    ('--columns 2,3', '--month')
+    """
+    flags = _flags.get({}).get(keyword)
+    if isinstance(value, str):
+        quoted = json.dumps(value, ensure_ascii=False)
+        return f"{flags[0]} {shlex.quote(value)}" if flags else f"{keyword}={quoted}"
+    return flags[-(value is False)] if flags else f"{keyword}={'' if value is None else value}"
+
+
+@contextmanager
+def options_as_flags(flags: Mapping[Any, Sequence[str]]) -> Iterator[None]:
+    """Within this, `option` gives these flags. A keyword's last flag is the one for False."""
+    token = _flags.set(flags)
+    try:
+        yield
+    finally:
+        _flags.reset(token)
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> InputError:
