@@ -12,7 +12,7 @@ _HOMES = {
     "cell": "api.cell",
     "simulate": "api.simulate",
     "compete": "api.compete",
-    "replay": "kinds.competition.replay",
+    "replay": "api.replay",
     "influence": "api.influence",
     "run": "api.run",
     "start": "api.run",

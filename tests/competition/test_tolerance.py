@@ -95,7 +95,9 @@ def test_neighbors_are_polled_by_strength():
 def test_a_replay_of_full_length_equals_the_plain_model_after_every_sweep(model):
     model, sides = replace(model, sweeps=2001), (np.array([0]), np.array([33]))
     expected = np.array(list(plain.match(KARATE, *sides, model, default_rng(1))))
-    opinions, course = replay(KARATE, sides, model, default_rng(1))
+    target = np.array([4, 20, 31])
+    (opinions,), ((course, on_target),) = replay(KARATE, [sides], model, default_rng(1), target)
+    assert np.array_equal(on_target, coverage(expected, target))
     assert_same(opinions, expected[-1])
     assert np.array_equal(course, coverage(expected))
     assert np.array_equal(opinions, play(KARATE, [sides], model, default_rng(1))[0])
@@ -129,7 +131,8 @@ def test_neighbors_are_polled_evenly():
 
 def test_as_run_agents_sit_out_5_to_50_sweeps():
     star = to_network(nx.star_graph(3000))
-    _, course = replay(star, (np.array([0]), np.array([1])), Protocol(sweeps=60), default_rng(0))
+    sides = [(np.array([0]), np.array([1]))]
+    _, ((course, _),) = replay(star, sides, Protocol(sweeps=60), default_rng(0))
     sweeps_with_converts = np.flatnonzero(np.diff(course)) + 2
     assert sweeps_with_converts.tolist() == list(range(6, 52))
 

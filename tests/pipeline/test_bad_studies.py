@@ -71,7 +71,7 @@ def test_bad_sweep(change, message, store):
         ),
         ({"protocol": "fare"}, "did you mean 'fair'"),
         ({"p": 2}, "p = 2"),
-        ({"sweps": 3}, "did you mean 'sweeps'"),
+        ({"protocol": {"name": "fair", "sweps": 3}}, "did you mean 'sweeps'"),
         ({"challenger": "mine"}, "unknown challenger 'mine'"),
         ({"target": [1, "nobody"]}, "'nobody' not in the network"),
     ],

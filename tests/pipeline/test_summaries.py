@@ -59,6 +59,6 @@ def test_standings_separation_and_fingerprints():
 def test_a_network_is_scored_among_the_rankings_that_played_on_it(store):
     first = compete(store=store)
     compete(store=store, networks=[SMALL], rankings=["degree", "pagerank"])
-    performance = sl.open(store).competition.performance.squeeze("protocol")
+    performance = sl.open(store).competition.performance
     xr.testing.assert_allclose(performance.sel(first.performance.indexes), first.performance)
     assert performance.sel(network="small").count() == 2

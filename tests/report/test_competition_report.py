@@ -7,8 +7,9 @@ from scipy import stats
 from studies import compete
 
 import spreadlab as sl
+from spreadlab.kinds.competition.printed import performance_tables
 from spreadlab.kinds.competition.sections import sections
-from spreadlab.reporting.parts import Table
+from spreadlab.reporting.parts import Picture, Remark, Table
 
 FIVE = ["degree", "leaderrank", "pagerank", "closeness", "k_shell"]
 
@@ -40,7 +41,9 @@ def made_up(like, margins):
 
 def parts(ds, kind):
     found = (part for section in sections(ds) for part in section.parts)
-    return {part.name: part for part in found if isinstance(part, kind)}
+    return {
+        part.text if kind is Remark else part.name: part for part in found if isinstance(part, kind)
+    }
 
 
 def in_bold(table):
@@ -148,3 +151,58 @@ def test_tables_and_figures_count_the_finished_repeats(five):
     for draw in (sl.plot.performance, sl.plot.head_to_head):
         assert "5 to 8 repeats" in draw(ds).get_suptitle()
     assert "Means of 8 repeats" in parts(five, Table)["performance-fair"].caption
+    assert "over 8 repeats, or the number in brackets" in performance_tables(ds)
+
+
+def test_a_saturated_sir_benchmark_ranks_nobody():
+    contest = {"networks": {"name": "ba", "N": 300, "m": 3}, "sir_runs": 30, "repeats": 2}
+    contest["rankings"] = ["degree", lowest_degree]
+    ds = compete(**contest)
+    assert ds.sir_coverage.mean("sir_run").idxmax("ranking") == "lowest_degree"
+    assert sl.standings(ds).sir_saturated.all()
+    table = parts(ds, Table)["sir-coverage-fair"]
+    assert not in_bold(table)
+    assert table.shown.ba.str.endswith("*").all()
+    assert "saturated on ba" in " ".join(parts(ds, Remark))
+    assert [text.get_text() for text in sl.plot.ranks(ds).axes[0].texts] == ["saturated"]
+
+    mild = compete(**contest, sir_infection=0.005)
+    assert not sl.standings(mild).sir_saturated.any()
+    assert in_bold(parts(mild, Table)["sir-coverage-fair"]) == {"degree"}
+    assert [text.get_text() for text in sl.plot.ranks(mild).axes[0].texts] == ["1", "2"]
+
+
+def test_the_featured_match_shows_a_users_challenger_against_each_opponent(challenged):
+    pictures = parts(challenged, Picture)
+    assert pictures["opinions"].draw().axes[0].get_title().startswith("lowest_degree")
+    figure = pictures["course"].draw()
+    opponents = [text.get_text() for text in figure.legends[0].texts]
+    assert sorted(opponents) == ["closeness", "degree"]
+    won = challenged.coverage.sel(network="sf", ranking="lowest_degree", repeat=0)
+    for panel, priority in zip(figure.axes, ["first", "second"], strict=True):
+        ends = [line.get_ydata()[-1] for line in panel.lines[1:]]
+        assert ends == pytest.approx(won.sel(opponent=opponents, priority=priority).values)
+
+
+def test_the_course_shows_the_target():
+    match = sl.replay({"name": "sf", "N": 120}, "degree", "k_shell", target=range(9), sweeps=80)
+    assert np.array_equal(
+        sl.plot.course(match).axes[0].lines[-1].get_ydata(), match.target_coverage
+    )
+
+
+def test_settings_given_as_lists_get_rows_and_curves():
+    ds = compete(networks={"name": "sf", "N": [100, 140]}, d_J=[0.2, 0.4])
+    table = parts(ds, Table)["performance-fair"]
+    at = {"network": "sf", "N": 140, "d_J": 0.4, "ranking": "degree"}
+    row = tuple(at[axis] for axis in table.shown.index.names)
+    assert table.shown.sf[row].startswith(f"{ds.performance.sel(at):.1f} ± ")
+    (panel,) = sl.plot.performance(ds, x="d_J", N=100).axes
+    expected = ds.performance.sel(network="sf", N=100, ranking="degree")
+    assert panel.lines[0].get_ydata() == pytest.approx(expected.values)
+    pictures = parts(ds, Picture)
+    assert {"performance-fair-by-d_J-N100", "performance-fair-by-N-d_J0.4", "opinions"} < {
+        *pictures
+    }
+    with pytest.raises(sl.InputError, match="unknown x 'p'"):
+        sl.plot.performance(ds, x="p")

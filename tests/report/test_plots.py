@@ -76,7 +76,7 @@ def test_hiding_finds_where_both_schemes_ran(results):
 
 
 def test_heat_maps_put_the_ranking_in_the_row(results):
-    pair = results.competition.sel(protocol="fair", network="sw", ranking="degree")
+    pair = results.competition.sel(network="sw", ranking="degree")
     pair = pair.sel(opponent="k_shell")
     won = cells(sl.plot.head_to_head(results).axes[1])
     assert won["degree", "k_shell"] == round(float(pair.coverage.mean())) != 50
@@ -86,7 +86,7 @@ def test_heat_maps_put_the_ranking_in_the_row(results):
 
 
 def test_performance_and_ranks_follow_table_3(results):
-    table = results.competition.performance.sel(protocol="fair").to_pandas()
+    table = results.competition.performance.to_pandas()
     (panel,) = sl.plot.performance(results).axes
     bars = dict(zip(labels(panel.get_yticklabels()), panel.containers[0].datavalues, strict=True))
     assert bars == pytest.approx(table.mean().to_dict())

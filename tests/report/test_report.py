@@ -90,7 +90,7 @@ def test_tables_hold_the_summaries(page, results):
     names = {"performance", "sir-time", "sir-coverage", "separation", "fingerprints", "wins"}
     assert stems(page, "tables/*-fair.tex") == {f"{name}-fair" for name in names}
     table = pd.read_csv(page.parent / "tables/performance-fair.csv", index_col=[0, 1])
-    expected = sl.standings(results).sel(protocol="fair", network="sw", ranking="degree")
+    expected = sl.standings(results).sel(network="sw", ranking="degree")
     mean, error, _ = table.loc["sw", "degree"]
     assert (mean, error) == pytest.approx(
         (float(expected.performance), float(expected.performance_se))

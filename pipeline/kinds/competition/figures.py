@@ -1,5 +1,6 @@
 """The figures of Topîrceanu that sum up many matches."""
 
+import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -13,7 +14,6 @@ from spreadlab.drawing.curves import curve_panels
 from spreadlab.drawing.heat_maps import heat_maps
 from spreadlab.drawing.selection import (
     NothingToDraw,
-    catalogue,
     count_text,
     first_setting,
     is_model,
@@ -272,7 +272,10 @@ def _title(what: str, setting: str, repeats: xr.DataArray) -> str:
 
 def _by_kind(ds: xr.Dataset, networks: list[str]) -> dict[str, list[str]]:
     others = [network for network in networks if not is_model(ds, network)]
-    known_to_be_real = all(catalogue(ds).get(network) for network in others)
+    described = json.loads(ds.attrs["networks"]).values()
+    known_to_be_real = all(
+        about.get("catalogue") for about in described if about["network"] in others
+    )
     kinds = {
         "Synthetic networks": [network for network in networks if network not in others],
         "Real networks" if known_to_be_real else "Given networks": others,

@@ -10,13 +10,11 @@ import xarray as xr
 from spreadlab.engine.kind import Axis, Kind, Request, Variant
 from spreadlab.engine.requests import read_axis
 from spreadlab.inputs.choices import checked
-from spreadlab.inputs.networks import NetworkSource, network_source
-from spreadlab.inputs.rankings import Entrant, entrant
-from spreadlab.inputs.values import trials, whole_number
+from spreadlab.inputs.values import fractions, trials, whole_number
 from spreadlab.kinds.competition.contest import Contest
 from spreadlab.kinds.competition.performance import with_performance
-from spreadlab.kinds.competition.printed import performance_tables
 from spreadlab.kinds.competition.tables import EPIDEMICS, MATCHES, OVERLAPS
+from spreadlab.kinds.ranking_axes import read_modification, read_network, read_ranking
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.influence.competition.protocols import PROTOCOLS, Protocol
 from spreadlab.tasks.influence.rankings import TEN
@@ -50,31 +48,6 @@ def _protocol(argument: Any, request: Request) -> NamedProtocol:
     return NamedProtocol(name, replace(PROTOCOLS[name], **changes))
 
 
-def _network(argument: Any, request: Request) -> NetworkSource:
-    reading = {option: request.options.get(option) for option in ("directed", "weights")}
-    return network_source(argument, request.folder, **reading)
-
-
-class _Graphs(Mapping[str, Any]):
-    """Each network's graph, drawn only for a ranking that gives scores for it."""
-
-    def __init__(self, request: Request) -> None:
-        self._entries, self._seed = request.entries["network"], request.options["seed"]
-
-    def __getitem__(self, label: str) -> Any:
-        return self._entries[label].first.draw(whole_number("seed", self._seed))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
-
-
-def _ranking(argument: Any, request: Request) -> Entrant:
-    return entrant(argument, _Graphs(request), request.folder)
-
-
 class Competition(Kind):
     name = "competition"
     options: ClassVar = {
@@ -95,8 +68,10 @@ class Competition(Kind):
         Axis("protocol", "fair", choose=_protocol, settings=_OWN_KEYS),
         Axis("repeat", 10, "repeats", read=trials),
         Axis("sir_run", 10, "sir_runs", read=partial(trials, least=0)),
-        Axis("network", keyword="networks", choose=_network),
-        Axis("ranking", TEN, "rankings", choose=_ranking),
+        Axis("modification", "hide", choose=read_modification),
+        Axis("d_J", 0, read=partial(fractions, interval="[0, 1)")),
+        Axis("network", keyword="networks", choose=read_network),
+        Axis("ranking", TEN, "rankings", choose=read_ranking),
         Axis("opponent", keyword="", same_as="ranking"),
         Axis("priority", ["first", "second"], keyword=""),
         # The sizes of the top sets in Figure 3.
@@ -128,10 +103,12 @@ class Competition(Kind):
     def finished(self, ds: xr.Dataset) -> xr.Dataset:
         return with_performance(ds)
 
-    def printed(self, ds: xr.Dataset) -> str:
-        return performance_tables(ds)
-
     # These load matplotlib, which a run does not need.
+
+    def printed(self, ds: xr.Dataset) -> str:
+        from spreadlab.kinds.competition.printed import performance_tables
+
+        return performance_tables(ds)
 
     def sections(self, ds: xr.Dataset) -> Iterator[Any]:
         from spreadlab.kinds.competition.sections import sections

@@ -1,11 +1,14 @@
-"""One match, from `replay`."""
+"""Single matches, from `replay`."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from spreadlab.drawing.layout import layout
-from spreadlab.drawing.style import AxesArgument, legend, panels, styled, text
+from spreadlab.drawing.style import AxesArgument, legend, panels, series_style, styled, text
 from spreadlab.kinds.competition.replay import Replay
 from spreadlab.tasks.errors import InputError
 
@@ -48,7 +51,7 @@ def opinions(
         {"marker": "s", "color": _OPINIONS(0.0), "edgecolors": "white", "s": 1.5 * area + 15},
     ]
     marks = [
-        panel.scatter(*positions[side].T, **look, linewidths=0.5)
+        panel.scatter(*positions[network.numbers_of(side)].T, **look, linewidths=0.5)
         for side, look in zip(match.spreaders, looks, strict=True)
     ]
     panel.set(title=f"{first} {won:.1f}%, {second} {100 - won:.1f}%", aspect="equal")
@@ -62,12 +65,36 @@ def opinions(
 
 @styled()
 def course(match: Replay, *, ax: AxesArgument = None) -> Figure:
-    """The first side's coverage after each sweep."""
+    """The first side's coverage after each sweep; of the target too, if the match has one."""
     figure, (panel,) = panels(ax, 1, 1, (3.6, 1.8))
+    _along_sweeps(panel, f"{text(match.first)} against {text(match.second)}")
+    (overall,) = panel.plot(match.coverage, color=_OPINIONS(0.0))
+    if not match.target_coverage.equals(match.coverage):
+        (on_target,) = panel.plot(match.target_coverage, color="#D55E00", linestyle="--")
+        legend([panel], {"all nodes": overall, "the target": on_target})
+    return figure
+
+
+@styled()
+def challenges(matches: Sequence[Replay], challenger: str) -> Figure:
+    """A challenger's coverage after each sweep, with a curve for each opponent."""
+    figure, axes = panels(None, 2, 2, (3.0, 2.2), sharey=True)
+    lines: dict[str, object] = {}
+    for panel, turn in zip(axes, ("first", "second"), strict=True):
+        _along_sweeps(panel, f"{text(challenger)} picks {turn}")
+        panel.label_outer()
+    for match in matches:
+        is_second = match.second == challenger
+        opponent = match.first if is_second else match.second
+        won = 100 - match.coverage if is_second else match.coverage
+        style = series_style([*lines, opponent].index(opponent))
+        (lines[opponent],) = axes[is_second].plot(won, markevery=[-1], **style)
+    legend(axes, lines)
+    return figure
+
+
+def _along_sweeps(panel: Axes, title: str) -> None:
     panel.axhline(50, color="0.5", linewidth=0.6, linestyle=":")
-    panel.plot(match.coverage.index, match.coverage, color=_OPINIONS(0.0))
-    panel.set_title(f"{text(match.first)} against {text(match.second)}")
-    panel.set(xlabel="sweep", ylabel="nodes won (%)", xscale="log", ylim=(0, 100))
+    panel.set(title=title, xlabel="sweep", ylabel="nodes won (%)", xscale="log", ylim=(0, 100))
     panel.xaxis.set_major_formatter("{x:,.0f}")
     panel.grid(True)
-    return figure

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import numpy as np
 import xarray as xr
 
 from spreadlab.storage.schema import State
@@ -29,10 +30,13 @@ class CompetitionResults(xr.Dataset):
 
 
 def with_performance(ds: xr.Dataset) -> xr.Dataset:
-    """Mark the matches that are `scored`, which must be done before anything is selected."""
-    protocols = json.loads(ds.attrs["identities"])["protocol"]
-    scoring = [protocols[label]["scoring"] for label in ds.protocol.values]
-    ds = ds.assign(scoring=("protocol", scoring))
+    """Mark the matches that are `scored`, before anything is selected. One protocol is no axis."""
+    if "scoring" not in ds.dims:
+        protocols = json.loads(ds.attrs["identities"])["protocol"]
+        scoring = [protocols[label]["scoring"] for label in ds.protocol.values.ravel()]
+        ds = ds.assign(scoring=(ds.protocol.dims, np.reshape(scoring, ds.protocol.shape)))
+    if ds.sizes.get("protocol") == 1:
+        ds = ds.squeeze("protocol")
     entered = (ds.state != State.UNASKED).any(["ranking", "priority", "repeat"])
     scored = (
         entered & (ds.ranking != ds.opponent) & ((ds.scoring == "both") | (ds.priority == "second"))

@@ -38,6 +38,7 @@ EPIDEMICS = Table(
     {
         "sir_time": Variable("step at which the epidemic stopped"),
         "sir_coverage": Variable("percent of the nodes recovered by then"),
+        "sir_saturation": Variable("how many others random seeds infect, as a share of the hubs'"),
     },
     trial="sir_run",
     outer=_OUTER,

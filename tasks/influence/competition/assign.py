@@ -49,6 +49,11 @@ def top_size(n_nodes: int, protocol: Protocol) -> int:
     return size + 1 if protocol.assignment == "as_run" else max(size, 1)
 
 
+def picks_needed(n_nodes: int, protocol: Protocol) -> int:
+    """How far down its order a side can get, if the other takes every node that it can."""
+    return max(top_size(n_nodes, protocol), 2)
+
+
 def alternate(first: np.ndarray, second: np.ndarray, protocol: Protocol) -> Sides:
     """The sides take turns at their best free node, given each one's nodes, best first."""
     n = len(first)

@@ -39,7 +39,7 @@ def catching_walks(network: Network, k: int, persistence: float, starts: np.ndar
     each node, and `persistence` is the chance that one takes another step.
 
     >>> stars = Network.from_edges(7, np.array([0, 0, 0, 4, 4]), np.array([1, 2, 3, 5, 6]))
-    >>> catching_walks(stars, 2, 0.8, np.ones(7)).tolist()
+    >>> catching_walks(stars, 2, 0.8, 1.0 * stars.degrees).tolist()
     [0, 4]
     """
     step = persistence * _poll_chances(network)

@@ -27,6 +27,7 @@ class Protocol:
         rankings: the converged values, or the variants behind the paper's tables.
         ties: broken by one random order a repeat, or by the order that the last match left.
         scoring: performance is over both priorities, or where the ranking picked second.
+        reading: direction and weights count as the network was read, or not at all.
         sir_infection: λ, the chance of infecting a given neighbour in a step.
         sir_duration: δ, the number of steps in which a node transmits.
         sir_stop: k, the recovered share at which an epidemic is stopped.
@@ -42,6 +43,7 @@ class Protocol:
     rankings: Literal["textbook", "as_run"] = "textbook"
     ties: Literal["random", "chained"] = "random"
     scoring: Literal["both", "second"] = "both"
+    reading: Literal["full", "plain"] = "full"
     sir_infection: Share = 0.05
     sir_duration: Steps = 10
     sir_stop: Share = 0.95
@@ -59,9 +61,14 @@ class Protocol:
 
 PROTOCOLS = {
     "fair": Protocol(),
-    "stated": Protocol(rule="stated"),
+    "stated": Protocol(rule="stated", reading="plain"),
     "published": Protocol(
-        p=0.01, assignment="as_run", rankings="as_run", ties="chained", scoring="second"
+        p=0.01,
+        assignment="as_run",
+        rankings="as_run",
+        ties="chained",
+        scoring="second",
+        reading="plain",
     ),
 }
 

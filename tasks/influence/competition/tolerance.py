@@ -63,20 +63,26 @@ def play(
     for polls in _polls(voices, protocol, rng):
         for agents in groups:
             _sweep(agents, polls, voices, protocol)
-    return groups[:, 0].transpose(0, 2, 1).reshape(-1, network.n_nodes)[: len(sides)]
+    return _opinions(groups, len(sides))
 
 
 def replay(
-    network: Network, sides: Sides, protocol: Protocol, rng: np.random.Generator
+    network: Network,
+    sides: Sequence[Sides],
+    protocol: Protocol,
+    rng: np.random.Generator,
+    target: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """One match of `play`: its final opinions, and the first side's coverage after each sweep."""
-    (agents,) = _starting_agents(network.n_nodes, [sides], rng)
-    opinions, course, voices = agents[0, :, 0], [], _Voices.of(network)
+    """What `play` gives, and (matches, 2, sweeps): coverage of all nodes and of the target."""
+    groups, voices = _starting_agents(network.n_nodes, sides, rng), _Voices.of(network)
+    course = []
     for polls in _polls(voices, protocol, rng):
         for one_sweep in polls[:, np.newaxis]:
-            _sweep(agents, one_sweep, voices, protocol)
-            course.append(coverage(opinions))
-    return opinions.copy(), np.array(course)
+            for agents in groups:
+                _sweep(agents, one_sweep, voices, protocol)
+            opinions = _opinions(groups, len(sides))
+            course.append([coverage(opinions), coverage(opinions, target)])
+    return opinions, np.transpose(course)
 
 
 def coverage(opinions: np.ndarray, nodes: np.ndarray | None = None) -> np.ndarray:
@@ -99,6 +105,10 @@ def _starting_agents(n_nodes: int, sides: Sequence[Sides], rng: np.random.Genera
         opinions[first], opinions[second] = 1, 0
         tolerances[first] = tolerances[second] = STUBBORN
     return groups
+
+
+def _opinions(groups: np.ndarray, matches: int) -> np.ndarray:
+    return groups[:, 0].transpose(0, 2, 1).reshape(-1, groups.shape[2])[:matches]
 
 
 def _polls(voices: _Voices, protocol: Protocol, rng: np.random.Generator) -> Iterator[np.ndarray]:

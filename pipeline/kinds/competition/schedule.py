@@ -1,0 +1,69 @@
+"""A contest's pending results as a stream of jobs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spreadlab.engine.executors import Executor
+from spreadlab.engine.job import Job
+from spreadlab.engine.ledger import Ledger
+from spreadlab.kinds.competition.lineup import Lineup
+from spreadlab.kinds.competition.rounds import Epidemics, Matches, Overlaps, Round
+from spreadlab.kinds.ranked_map import RankedMap, awaiting
+from spreadlab.kinds.turns import in_turns
+
+if TYPE_CHECKING:
+    from spreadlab.kinds.competition.contest import Contest
+
+Repeat = tuple[Lineup, list[Round]]
+
+
+def jobs(contest: "Contest", ledger: Ledger, executor: Executor) -> Iterator[Job | None]:
+    """Users' rankings go first, so that a bad one is refused before any match is played."""
+    by_network = [_repeats(contest, network, ledger, executor) for network in contest.networks]
+    firsts = [first for repeats in by_network if (first := next(repeats, None))]
+    yield from awaiting(lineup.map for lineup, _ in firsts)
+    yield from awaiting(ranking for lineup, _ in firsts for ranking in lineup.own_rankings())
+    # Later repeats are opened a few at a time, since each may hold a map and scores of its own.
+    sources = (_jobs_of(*repeat) for repeat in chain(firsts, *by_network))
+    yield from in_turns(sources, lambda: len(firsts) + executor.threads)
+
+
+def _jobs_of(lineup: Lineup, rounds: list[Round]) -> Iterator[Job | None]:
+    yield from awaiting([lineup.map])
+    yield from awaiting(lineup.rankings.values())
+    for each in rounds:
+        yield from each.playable()
+
+
+def _repeats(
+    contest: "Contest", network: str, ledger: Ledger, executor: Executor
+) -> Iterator[Repeat]:
+    """SIR run number i goes with repeat i."""
+    pending = defaultdict(list)
+    for kind in (Matches, Overlaps, Epidemics):
+        for block in ledger.pending(contest, kind.table):
+            (protocol,), axis = block.axes["protocol"], kind.table.trial
+            for position, trial in enumerate(block.axes[axis]):
+                wanted = block.wanted[0, 0, ..., position]
+                if block.axes["network"] == [network] and wanted.any():
+                    pending[trial, protocol].append((kind, block.axes | {axis: [trial]}, wanted))
+    maps: dict[tuple[int, bool], RankedMap] = {}
+    for (trial, protocol), asked in sorted(pending.items()):
+        seed = contest.graph_seed(network, trial)
+        maps = {key: each for key, each in maps.items() if key[0] == seed}
+        graph = contest.graph(network, seed, protocol)
+        true_map = maps.setdefault(
+            (seed, graph.is_plain), RankedMap(graph, {"network": network}, executor)
+        )
+        lineup = Lineup(contest, true_map, protocol, trial, executor)
+        yield (
+            lineup,
+            [
+                kind(lineup, ledger, axes, np.argwhere(kind.pending_entries(wanted)).tolist())
+                for kind, axes, wanted in asked
+            ],
+        )
