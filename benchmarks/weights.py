@@ -51,17 +51,17 @@ def ranking(name: str, shape: str, directed: bool, weights: str, scratch: Path) 
 def cell(shape: str, directed: bool, scratch: Path) -> Race:
     """LPTVA, GMLA and Pearson with the default observers, on a map with hidden links."""
 
-    def sweep(network: Network) -> object:
-        return sl.sweep(network, d_J=0.1, seeds=1, client="serial", progress=False)
+    def compute(network: Network) -> object:
+        return sl.cell(network, d_J=0.1).compute(scheduler="synchronous")
 
     plain, small = SHAPES[shape](), lattice(9, 9)
     weighted, small_weighted = (
         with_lengths(each, directed).read_as(weights="length") for each in (plain, small)
     )
     return Race(
-        partial(sweep, weighted),
-        {"itself, without them": partial(sweep, plain)},
-        warm_up=lambda: (sweep(small), sweep(small_weighted)),
+        partial(compute, weighted),
+        {"itself, without them": partial(compute, plain)},
+        warm_up=lambda: (compute(small), compute(small_weighted)),
     )
 
 

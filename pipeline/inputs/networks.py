@@ -47,7 +47,7 @@ class FixedNetwork:
 
 @dataclass(frozen=True)
 class NetworkModel:
-    """A new graph for each seed."""
+    """A new graph for each seed, from a built-in model."""
 
     model: Choice
     asked: Asked = Asked()  # noqa: RUF009
@@ -58,17 +58,17 @@ class NetworkModel:
 
     @property
     def catalogue_name(self) -> str | None:
-        return None if self.asked.directed or self.asked.weighting else self.model.builtin
+        return (
+            None if self.asked.directed or self.asked.weighting else self.model.identity.get("name")
+        )
 
     @cached_property
     def identity(self) -> dict[str, Any]:
         if self.catalogue_name:
             return self.model.identity
         # A generator often closes over a graph or reads a file, which its source does not show.
-        sample = self.draw(0)
+        sample = self.draw_aloud(0)
         check_weights_can_go(sample)
-        if not self.model.builtin:
-            _say_what_is_left_out(self.label, sample)
         return self.model.identity | {"fingerprint": _content_digest(sample)}
 
     def draw(self, seed: int) -> Network:
@@ -77,21 +77,38 @@ class NetworkModel:
         except MemoryError:
             raise InputError(f"{self.label} does not fit in memory: ask for a smaller N") from None
 
-    def _generate(self, seed: int) -> Any:
-        function = self.model.function
-        if self.model.builtin:
-            return function(stream("graph", self._parameters, seed))
-        if set(required(inspect.signature(function))) - {"seed", "rng"}:
-            return function(seed)
-        return call(function, seed=seed, rng=stream("own graph", seed))
+    def draw_aloud(self, seed: int) -> Network:
+        """`draw`, with a line on whatever the user might not expect to be left out."""
+        return self.draw(seed)
 
     def stream_key(self, network: Network) -> str:
         """What the other draws on one of its graphs are keyed on."""
-        return self._parameters if self.model.builtin else network.fingerprint
+        return self._parameters
+
+    def _generate(self, seed: int) -> Any:
+        return self.model.function(stream("graph", self._parameters, seed))
 
     @property
     def _parameters(self) -> str:
         return json.dumps(self.model.identity, sort_keys=True)
+
+
+class OwnNetworkModel(NetworkModel):
+    """A new graph for each seed, from a user's generator."""
+
+    def draw_aloud(self, seed: int) -> Network:
+        network = self.draw(seed)
+        _say_what_is_left_out(self.label, network)
+        return network
+
+    def stream_key(self, network: Network) -> str:
+        return network.fingerprint
+
+    def _generate(self, seed: int) -> Any:
+        function = self.model.function
+        if set(required(inspect.signature(function))) - {"seed", "rng"}:
+            return function(seed)
+        return call(function, seed=seed, rng=stream("own graph", seed))
 
 
 NetworkSource = FixedNetwork | NetworkModel
@@ -111,10 +128,9 @@ def as_network(
         argument = {"path": argument, **reading}
     quiet = reading.get("quiet", False)
     source = _resolved(argument, Path(), Asked.of(directed, weights), quiet)
-    network = source.draw(seed)
-    if isinstance(source, NetworkModel) and not (source.model.builtin or quiet):
-        _say_what_is_left_out(source.label, network)
-    return network
+    if isinstance(source, NetworkModel) and not quiet:
+        return source.draw_aloud(seed)
+    return source.draw(seed)
 
 
 def network_source(
@@ -146,14 +162,14 @@ def _resolved(argument: Any, folder: Path, asked: Asked, quiet: bool = False) ->
             network = load(argument).read_as(*asked)
             return FixedNetwork(argument, network, argument if network.is_plain else None)
         if argument in MODELS or names_a_function(argument):
-            return NetworkModel(choose("network model", argument, MODELS, folder), asked)
+            return _model(argument, folder, asked)
         if argument.replace("-", "_").isidentifier() and not path_in(folder, argument).exists():
             error = unknown_name("network", argument, [*MODELS, *DATASETS])
             raise InputError(f"{error}, or give the path of a file")
     if isinstance(argument, str | os.PathLike):
         return _from_file(path_in(folder, argument), {}, asked)
     if callable(argument):
-        return NetworkModel(choose("network model", argument, MODELS, folder), asked)
+        return _model(argument, folder, asked)
     network = to_network(argument).read_as(*asked)
     # A `Network` has had its line from whatever read it.
     if not (isinstance(argument, Network) or quiet):
@@ -173,7 +189,12 @@ def _from_entry(entry: dict[str, Any], folder: Path, asked: Asked) -> NetworkSou
         network = entry.pop("graph" if "graph" in entry else "name")
         checked("this network", entry, dict.fromkeys(Asked._fields))
         return _resolved(network, folder, asked)
-    return NetworkModel(choose("network model", entry, MODELS, folder), asked)
+    return _model(entry, folder, asked)
+
+
+def _model(argument: Any, folder: Path, asked: Asked) -> NetworkModel:
+    model = choose("network model", argument, MODELS, folder)
+    return (NetworkModel if "name" in model.identity else OwnNetworkModel)(model, asked)
 
 
 def _parameters_of(generator: Any, folder: Path) -> Collection[str]:

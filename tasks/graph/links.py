@@ -63,6 +63,13 @@ class Links(NamedTuple):
         return np.bincount(self.owners, self.strengths, len(self.indptr) - 1)
 
     @property
+    def length_range(self) -> tuple[float, float]:
+        """The least and the greatest length."""
+        if self.lengths is None or not len(self.lengths):
+            return 1.0, 1.0
+        return self.lengths.min(), self.lengths.max()
+
+    @property
     def owners(self) -> np.ndarray:
         """For each of `indices`, the node in whose list it stands."""
         return np.repeat(np.arange(len(self.indptr) - 1, dtype=np.int32), self.degrees)

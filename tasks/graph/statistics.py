@@ -11,7 +11,7 @@ from spreadlab.tasks.streams import stream
 
 # Searching gets this many steps, a few seconds' worth. A clock would not give repeatable results.
 _BUDGET = 6e8
-_COST_OF_LENGTHS = 10
+_COST_OF_LENGTHS = 20
 _LARGEST_SAMPLE = 16 * WORD
 
 

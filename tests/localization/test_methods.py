@@ -75,7 +75,7 @@ def with_lengths(graph, lengths, directed=None):
 
 
 @pytest.mark.parametrize("name", BASELINES)
-@pytest.mark.parametrize("length", [2.0**-40, 0.1, 2.0**40])
+@pytest.mark.parametrize("length", [1e-69, 0.1, 1e69])
 def test_equal_lengths_only_change_the_unit_of_time(name, length):
     graph = nx.gnm_random_graph(150, 400, seed=1)
     report = random_report(graph, 3, 0.75, count=60)

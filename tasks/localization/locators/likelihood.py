@@ -29,9 +29,8 @@ class Likelihood:
     def __init__(self, network: Network, reports: Sequence[Observations]) -> None:
         self._network, self._reports = network, reports
         self._observers = all_observers(reports)
-        lengths = network.outgoing.lengths
-        self._shortest = 1.0 if lengths is None else lengths.min()
-        if lengths is not None and not 1 / _LONGEST < self._shortest <= lengths.max() < _LONGEST:
+        self._shortest, longest = network.outgoing.length_range
+        if max(1 / self._shortest, longest) > _LONGEST:
             raise InputError(f"equation 6 needs weights from {1 / _LONGEST:g} to {_LONGEST:g}")
         mean_delays = [_mean_delays(report) for report in reports]
         self._mean_delays = np.array(list(chain(*mean_delays)), float)

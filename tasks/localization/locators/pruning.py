@@ -19,9 +19,7 @@ from spreadlab.tasks.localization.locators.trees import Trees
 # Up to this many reports go through a tree side by side, as the lanes of vector instructions.
 LANES = 16
 
-# L is kept as a product. Without lengths a variance is from 1 to 2³², so 16 more factors cannot
-# overflow it.
-_LINKS_BETWEEN_RESCALINGS = 16
+# L is kept as a product, which is rescaled before this many more bits could overflow it.
 _RESCALE_BITS = 500
 
 # A node's row of estimates, and the running totals, are runs of lanes that start here.
@@ -37,7 +35,7 @@ def prune(trees: Trees, times: np.ndarray, mean_delays: np.ndarray) -> np.ndarra
     """
     terms = np.empty((len(trees.sizes), len(mean_delays), 2))
     estimates, totals = aligned(trees.n_rows, 2 * LANES), aligned(4 * LANES)
-    shapes = trees.links, trees.lengths, trees.sizes
+    shapes = trees.links, trees.lengths, trees.sizes, _links_between_rescalings(trees)
     for first in range(0, len(mean_delays), LANES):
         lanes = slice(first, first + LANES)
         given = np.ascontiguousarray(times[:, lanes]), mean_delays[lanes]
@@ -45,11 +43,18 @@ def prune(trees: Trees, times: np.ndarray, mean_delays: np.ndarray) -> np.ndarra
     return terms
 
 
+def _links_between_rescalings(trees: Trees) -> int:
+    """A power of two. Each link brings a variance: a sum of under 2³¹ squares of lengths."""
+    bits = 31 + 2 * max(abs(math.log2(length)) for length in trees.length_range)
+    return 2 ** int(math.log2(_RESCALE_BITS / bits))
+
+
 @kernel
 def _prune(
     links: np.ndarray,
     lengths: np.ndarray | None,
     sizes: np.ndarray,
+    interval: int,
     times: np.ndarray,
     mean_delays: np.ndarray,
     children: np.ndarray,
@@ -73,7 +78,7 @@ def _prune(
             for lane in range(n_lanes):
                 _hand_up(children, child, parents, parent, length, totals, lane)
                 _forget(children, child, lane)
-            if lengths is not None or i % _LINKS_BETWEEN_RESCALINGS == 0:
+            if i & (interval - 1) == 0:
                 _rescale(totals, n_lanes)
         for lane in range(n_lanes):
             _forget(parents, parent, lane)  # The last parent is the suspect.

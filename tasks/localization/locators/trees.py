@@ -28,13 +28,14 @@ class Trees(NamedTuple):
 
     Only nodes that are in some tree are numbered, from 0 to `n_rows` − 1, so that tables over them
     stay small on a large network. The observers come first, in the order given. `lengths` are
-    those of the links, if weights are in use.
+    those of the links, if weights are in use, and lie within `length_range`.
     """
 
     links: np.ndarray
     sizes: np.ndarray
     n_rows: int
     lengths: np.ndarray | None
+    length_range: tuple[float, float]
 
 
 def trace_trees(
@@ -69,7 +70,7 @@ def trace_trees(
     sizes = np.zeros(n_suspects, np.uint64)
     traced = links[:count], words[:count], incoming.indices.view(np.uint32), incoming.lengths
     n_rows = _deal(*traced, rows, len(observers), records[..., 0], lengths, sizes)
-    return Trees(records.view(np.uint32)[..., :2], sizes, n_rows, lengths)
+    return Trees(records.view(np.uint32)[..., :2], sizes, n_rows, lengths, incoming.length_range)
 
 
 def _in_node_order(waves: Waves) -> Waves:
@@ -132,16 +133,16 @@ def _deal(
     """Hands each link to its suspects, as two row numbers in a word; returns the rows used."""
     for i in range(len(words)):
         child, arc = links[i, 0], links[i, 1]
-        parent = parents[arc]
+        parent, length = parents[arc], 1.0 if lengths is None else lengths[arc]
         is_new = rows[parent] == _NO_ROW
         rows[parent] = n_rows if is_new else rows[parent]
         n_rows += is_new
         link, word = np.uint64(rows[child]) | np.uint64(rows[parent]) << np.uint64(32), words[i]
         while word:
             suspect = lowest_bit(word)
-            own_links[suspect, sizes[suspect]] = link
-            if lengths is not None and own_lengths is not None:
-                own_lengths[suspect, sizes[suspect]] = lengths[arc]
-            sizes[suspect] += np.uint64(1)
+            place = sizes[suspect]
+            own_links[suspect, place], sizes[suspect] = link, place + np.uint64(1)
+            if own_lengths is not None:
+                own_lengths[suspect, place] = length
             word = without_lowest_bit(word)
     return n_rows

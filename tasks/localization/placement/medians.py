@@ -109,8 +109,7 @@ def _choices(network: Network, rng: np.random.Generator) -> Iterator[int]:
 
     # At first every ball is a whole component, and 64 of those can be searched at once.
     reached, distance, farthest = totals(network, sample[:per_observer])
-    lengths = network.outgoing.lengths
-    far = farthest.max() + (1 if lengths is None or not len(lengths) else lengths.min())
+    far = farthest.max() + network.outgoing.length_range[0]
     centre = next(best_first(reached * far - distance, tie_order))
     yield centre
     incoming, outgoing = network.incoming, network.outgoing
