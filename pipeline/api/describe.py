@@ -31,7 +31,9 @@ def describe(
         directed: whether links lead one way. By default they do if the network declares so.
         weights: "strength" (more is closer), "length" (more is farther) or "ignore". By default
             they are left out.
-        columns, format, labels: how to read a file, as in `read_network`.
+        columns: of an edge list, those that hold a link's ends and weight.
+        format: of a file, if not what `read_network` finds.
+        labels: the attribute that names a file's nodes.
         quiet: leave out the line that says what was read and left out.
 
     Returns:
