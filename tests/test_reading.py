@@ -51,6 +51,14 @@ def test_repeats_add_their_strengths_or_keep_their_least_length():
     assert network.read_as(weights="length").original()[0][1] == {"weight": 1}
 
 
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+def test_a_multigraphs_repeats_add_up_too(kind):
+    graph = kind()
+    graph.add_weighted_edges_from([("b", "a", 1), ("b", "a", 4), ("a", "a", 9), ("b", "c", 2)])
+    found = strengths(to_network(graph).read_as(False, "strength"))
+    assert found == {("a", "b"): 5, ("b", "a"): 5, ("b", "c"): 2, ("c", "b"): 2}
+
+
 def test_a_weight_of_zero_is_no_link_while_weights_are_used():
     weighted = listed((0, 1, 1), (1, 2, 0)).read_as(weights="length")
     assert (weighted.n_edges, weighted.read_as(weights="ignore").n_edges) == (1, 2)

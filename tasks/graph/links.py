@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -117,12 +118,21 @@ def simplified(n_nodes: int, arcs: Arcs, weighting: str | None, *, both_ways: bo
 def arcs_of(graph: nx.Graph, labels: np.ndarray) -> Arcs:
     """A networkx graph's links. Their weight is the attribute `weight`, or else GML's `value`."""
     number = {label: position for position, label in enumerate(labels.tolist())}
-    links = list(iter(graph.edges(data=True)))  # Asking the view for its length costs a pass.
-    tails, heads = (np.array([number[link[end]] for link in links], np.int32) for end in (0, 1))
-    arcs = Arcs(tails, heads, directed=graph.is_directed(), declared=graph.is_directed())
-    for name in ("weight", "value"):
-        if any(name in link[2] for link in links):
-            return arcs._replace(weights=np.array([_number(link[2].get(name)) for link in links]))
+    # Read from the adjacency, which takes a fifth of the time of `graph.edges`.
+    around = dict(graph.adjacency())
+    rows = [around[label] for label in number]
+    tails = np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows)))
+    heads = np.fromiter(map(number.__getitem__, chain.from_iterable(rows)), np.int32, len(tails))
+    held = list(chain.from_iterable(row.values() for row in rows))
+    if graph.is_multigraph():
+        tails, heads = np.repeat([tails, heads], list(map(len, held)), axis=1)
+        held = [attributes for repeats in held for attributes in repeats.values()]
+    is_listed = graph.is_directed() | (tails <= heads)
+    arcs = Arcs(tails, heads, None, graph.is_directed(), graph.is_directed()).take(is_listed)
+    for name in ("weight", "value") if any(held) else ():
+        if any(name in attributes for attributes in held):
+            weights = [_number(attributes.get(name)) for attributes in compress(held, is_listed)]
+            return arcs._replace(weights=np.array(weights))
     return arcs
 
 

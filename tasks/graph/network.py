@@ -106,6 +106,17 @@ class Network:
             raise ValueError(f"links must join node numbers from 0 to {len(labels) - 1}")
         return cls(*_neighbor_lists(len(labels), *ends), labels, **extras)
 
+    @classmethod
+    def from_networkx(cls, graph: nx.Graph, labels: np.ndarray) -> Network:
+        """From a graph, and its nodes in the order in which to number them."""
+        arcs = arcs_of(graph, labels)
+        return cls.from_edges(labels, arcs.tails, arcs.heads, given=graph)._knowing(arcs)
+
+    def _knowing(self, arcs: Arcs) -> Network:
+        """Fills the cache of `arcs`, since a networkx graph is slow to read again."""
+        vars(self)["arcs"] = arcs
+        return self
+
     def read_as(self, directed: bool | None = None, weights: str | None = None) -> Network:
         """The network under another reading of what was given. None leaves an option as it is.
 
@@ -129,8 +140,8 @@ class Network:
             return self
         if directed and self.given is None:
             raise InputError("the network's links have no direction to follow")
-        network, arcs = replace(self, asked=asked), self.arcs
-        vars(network)["arcs"] = arcs  # A networkx graph is slow to read again.
+        arcs = self.arcs
+        network = replace(self, asked=asked)._knowing(arcs)
         if network.weighting == self.weighting:
             return network
         if network.weighting:

@@ -19,6 +19,8 @@ from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.jit.prefetch import prefetch
 
 _LANES_A_CACHE_LINE = 8
+# How many nodes before its turn a node's links are fetched from memory.
+_AHEAD = 4
 # The slack is this share of a typical length, plus this share of the distance so far.
 _SLACK_OF_LENGTH, _SLACK_OF_DISTANCE = 0.3, 1 / 64
 # A node waits just if it is due before ∞, so an overflow must not get it there.
@@ -126,6 +128,8 @@ def _relax_all(
     while waiting:
         waiting, n_due = _take_due(due_at, slack, queue, waiting, due)
         for i in range(n_due):
+            _fetch_links(indptr, indices, lengths, due[min(i + _AHEAD, n_due - 1)])
+            prefetch(indptr, due[min(i + 2 * _AHEAD, n_due - 1)])
             _fetch_neighbors(indptr, indices, due[min(i + 1, n_due - 1)], flat, n_lanes)
             node = due[i]
             now, due_at[node] = due_at[node], np.inf
@@ -157,6 +161,12 @@ def _take_due(
         queue[np.uint64(left)] = due[np.uint64(i - left)] = node
         left += due_at[node] > latest
     return left, waiting - left
+
+
+@inlined
+def _fetch_links(indptr: np.ndarray, indices: np.ndarray, lengths: np.ndarray, node: int) -> None:
+    prefetch(indices, indptr[node])
+    prefetch(lengths, indptr[node])
 
 
 @inlined
