@@ -65,20 +65,26 @@ def compare(
         x: any axis. By default, the numeric one with the most values.
         y: "precision", "top_k", "distance", "css", "in_set", "set_size", "cpu_time", or any other
             mean that `summarize` gives.
-        rows, columns: the axes whose labels get a panel each; `[]` for none. By default the
-            networks are the columns, and another axis that varies is the rows. Any that is left is
-            held at the value with the most results, or the highest, and the title says which.
-        alpha, top: as for `summarize`.
+        rows: the axes whose labels get a row of panels each; `[]` for none.
+        columns: likewise. By default the networks are the columns, and another axis that varies is
+            the rows. Any that is left is held at the value with the most results, or the highest,
+            and the title says which.
+        alpha: the confidence of "css".
+        top: how many suspects "top_k" allows.
         ax: an axes to draw in, or one for each panel.
         **where: labels to select along any axis, as in `locator=["gmla", "pearson"]`.
+
+    Returns:
+        The figure, which says how many trials stand behind a point.
 
     Raises:
         InputError: if an axis, label or measure is unknown, or the selection has no results.
 
-    >>> import spreadlab as sl
-    >>> ds = sl.sweep(["er", "ba"], r=[0.05, 0.1], seeds=5, client="serial", progress=False)
-    >>> [panel.get_title() for panel in sl.plot.compare(ds, x="r", y="top_k").axes]
-    ['er', 'ba']
+    Example:
+        >>> import spreadlab as sl
+        >>> ds = sl.sweep(["er", "ba"], r=[0.05, 0.1], seeds=5, client="serial", progress=False)
+        >>> [panel.get_title() for panel in sl.plot.compare(ds, x="r", y="top_k").axes]
+        ['er', 'ba']
     """
     summary = summary_at(results, where, [y], alpha=alpha, top=top)
     return draw_comparison(summary, y, arrange(summary, y, x, rows, columns), ax)

@@ -53,11 +53,12 @@ def summarize(
     Raises:
         InputError: if a setting is out of range, or names no method or variable of the results.
 
-    >>> import spreadlab as sl
-    >>> ds = sl.sweep("ba", seeds=20, client="serial", progress=False)
-    >>> summary = sl.summarize(ds, top=[1, 3], baseline="pearson")
-    >>> int(summary.pairs.max()), summary.top_k.sizes["top"]
-    (20, 2)
+    Example:
+        >>> import spreadlab as sl
+        >>> ds = sl.sweep("ba", seeds=20, client="serial", progress=False)
+        >>> summary = sl.summarize(ds, top=[1, 3], baseline="pearson")
+        >>> int(summary.pairs.max()), summary.top_k.sizes["top"]
+        (20, 2)
     """
     ds = half_of(results, "localization")
     needed = ["seed"] if baseline is None else ["seed", "locator"]
