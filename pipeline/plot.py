@@ -1,4 +1,4 @@
-"""Both papers' figures. Each function returns a matplotlib figure, and leaves pyplot alone.
+"""The figures of results. Each function returns a matplotlib figure, and leaves pyplot alone.
 
 They take what `sweep`, `compete` or `open` returns, or a store's path. Keywords select labels along
 any axis, as in `network=["er", "ba"]`. `ax` is an axes to draw in, or one for each panel.

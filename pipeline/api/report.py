@@ -16,7 +16,7 @@ from spreadlab.engine.status import totals
 from spreadlab.kinds.table import KINDS
 from spreadlab.reporting import folder
 from spreadlab.reporting.page import write_page
-from spreadlab.reporting.parts import Section
+from spreadlab.reporting.parts import Remark, Section
 from spreadlab.reporting.provenance import citations
 from spreadlab.reporting.tallies import portions
 from spreadlab.storage.results import Results
@@ -61,7 +61,7 @@ def report(
     folder.check(out, kept)
     kinds = {name: KINDS[ds.attrs["kind"]] for name, ds in halves.items()}
     sections: list[Section] = [
-        section if name == kind.name else replace(section, half=f"{section.half}: {name}")
+        section if name == kind.name else _in_chapter(section, name)
         for name, kind in kinds.items()
         for section in kind.sections(halves[name])
     ]
@@ -71,6 +71,14 @@ def report(
         page = write_page(Path(draft), path.name, sections, halves, counts, cited)
         folder.replace(out, Path(draft), kept)
     return out / page.name
+
+
+def _in_chapter(section: Section, name: str) -> Section:
+    parts = [
+        part if isinstance(part, Remark) else replace(part, name=f"{name}-{part.name}")
+        for part in section.parts
+    ]
+    return replace(section, half=f"{section.half}: {name}", parts=parts)
 
 
 def _as_results(given: xr.Dataset | Results) -> Results:

@@ -13,6 +13,10 @@ _METHODS = {
     "lptva": "Pinto, Thiran and Vetterli, Phys. Rev. Lett. 109, 068702 (2012)",
     "gmla": "Paluch, Lu, Suchecki, Szymański and Hołyst, Sci. Rep. 8, 2508 (2018)",
     "pearson": "Xu, Teng, Zhou, Peng, Zhang and Zhang, Physica A 527, 121267 (2019)",
+    "effective_distance": "Brockmann and Helbing (2013); Iannelli and others (2017)",
+    "jordan": "Zhu and Ying (2016)",
+    "rumor_centrality": "Shah and Zaman (2011)",
+    "netsleuth": "Prakash, Vreeken and Faloutsos (2012)",
 }
 
 
@@ -32,7 +36,13 @@ def origins(ds: xr.Dataset) -> Iterator[tuple[str, str]]:
     """The versions that wrote a half, and the settings or digest behind each of its labels."""
     packages = json.loads(ds.attrs["packages"])
     yield "written by", ", ".join(f"{name} {' and '.join(each)}" for name, each in packages.items())
-    for kind, labels in json.loads(ds.attrs["identities"]).items():
+    identified = json.loads(ds.attrs["identities"])
+    constant = json.loads(ds.attrs.get("settings", "{}")).items()
+    if given := {
+        key: value for key, value in constant if value is not None and key not in identified
+    }:
+        yield "settings", _spelled_out(given)
+    for kind, labels in identified.items():
         plain = [label for label, identity in labels.items() if identity == {"name": label}]
         if plain:
             yield f"{kind}s", ", ".join(plain)

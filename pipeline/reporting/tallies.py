@@ -37,7 +37,7 @@ def portions(
             continue
         for axis in box:
             box[axis] = box[axis][asked.any(set(asked.dims) - {axis}).values]
-        portion = ds.isel(_sliced(box)).transpose(..., trial).compute()
+        portion = ds.isel(_sliced(box)).compute().transpose(*sizes, trial)
         del box[trial]
         yield box, portion
 

@@ -73,6 +73,11 @@ def test_a_summary_equals_the_plain_one_whatever_the_portions(ds, monkeypatch, p
     np.testing.assert_array_equal(summary.css.sel(network="er"), quantiles)
 
 
+def test_a_summary_goes_by_the_names_of_the_axes(ds):
+    turned = ds.assign(precision=ds.precision.T, note=ds.seed.astype(str))
+    xr.testing.assert_identical(sl.summarize(turned), sl.summarize(ds))
+
+
 def test_p_values_are_corrected_for_the_real_comparisons_alone(ds):
     one = ds.sel(network="er", N=100, spread="si", beta=0.5).squeeze()
     summary = sl.summarize(one, baseline="gmla")

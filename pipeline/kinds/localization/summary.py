@@ -88,7 +88,9 @@ def count_of(summary: xr.Dataset, measure: str) -> xr.DataArray:
 
 
 def _is_of_trials(ds: xr.Dataset, name: Any) -> bool:
-    return "seed" in ds[name].dims and set(ds[name].dims) <= set(ds.state.dims)
+    """Any number that a user added along the seeds is averaged too."""
+    along = set(ds[name].dims)
+    return "seed" in along and along <= set(ds.state.dims) and ds[name].dtype.kind in "biuf"
 
 
 def _outer_axes(ds: xr.Dataset) -> list[Any]:
@@ -112,7 +114,11 @@ class _Tally:
         self, ds: xr.Dataset, tops: xr.DataArray, rivals: list[str], metrics: list[str]
     ) -> None:
         def sizes(name: Any) -> dict[Any, int]:
-            return {axis: size for axis, size in ds[name].sizes.items() if axis != "seed"}
+            return {
+                axis: ds.sizes[axis]
+                for axis in ds.state.dims
+                if axis in set(ds[name].dims) - {"seed"}
+            }
 
         self._tops, self._cells = tops, sizes("state")
         self._counts = {name: np.zeros(list(self._cells.values()), int) for name in _COUNTS}

@@ -9,6 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from spreadlab.drawing.selection import identities, setting_text
+from spreadlab.kinds.localization.axes import AXES
 
 _PRINTED = {
     "lptva": "LPTVA",
@@ -121,14 +122,18 @@ def idle(ds: xr.Dataset) -> dict[str, xr.DataArray]:
 
 
 def setting_in_words(summary: xr.Dataset, setting: Mapping[str, Any]) -> str:
-    """The part of a setting that matters to the results at it, which `summary` holds."""
+    """What matters to the results in `summary`: its `setting`, and whatever is not as usual."""
+    constant = json.loads(summary.attrs.get("settings", "{}"))
+    unusual = {axis.name for axis in AXES if constant.get(axis.name, axis.default) != axis.default}
+    setting = {**setting, **{axis: constant[axis] for axis in constant if axis in unusual}}
     masks, there, names = idle(summary), summary.trials > 0, printed_names(summary)
     words = []
     for axis, label in setting.items():
         plays = there & ~masks.get(axis, xr.DataArray(False))
         if plays.any() and (axis, label) != ("d_J", 0):
             partly = " (where it applies)" * bool((plays != there).any())
-            words.append(setting_text({axis: names.get(label, label)}) + partly)
+            said = axis if label is True else setting_text({axis: names.get(label, label)})
+            words.append(said + partly)
     return ", ".join(words)
 
 
