@@ -25,4 +25,4 @@ def status(store: Location) -> pd.DataFrame:
         sl.status("results.zarr").loc["cells"]
         ```
     """
-    return counts_of(Store.to_read(store))
+    return counts_of(Store.to_read(store), "locator")

@@ -41,8 +41,11 @@ class Series:
     def jobs(self, table: Table, **labels: list[Any]) -> Iterator[Job]:
         """The state is read a slab at a time, so a grid of any size takes little memory."""
         for pending in self.ledger.pending(self.plan, table, **labels):
-            for block in pending.cut(self.order, lambda: self.pace.size):
-                yield _BlockJob(self, block)
+            yield from self.jobs_for(pending)
+
+    def jobs_for(self, pending: Block) -> Iterator[Job]:
+        for block in pending.cut(self.order, lambda: self.pace.size):
+            yield _BlockJob(self, block)
 
 
 class _BlockJob(Job):

@@ -13,18 +13,18 @@ from spreadlab.storage.store import Store
 _WORST_FIRST = (State.PENDING, State.FAILED, State.UNREACHABLE, State.DONE)
 
 
-def counts_of(store: Store) -> pd.DataFrame:
-    """By what is counted, network, and the label of the last axis where those differ."""
+def counts_of(store: Store, part: str) -> pd.DataFrame:
+    """By what is counted, network, and the label along the axis `part` where those differ."""
     rows: dict[tuple[str, ...], np.ndarray] = {}
-    last = "part"
     for name, manifest in store.manifests.items():
         group = store.group(name)
         group.check_whole()
         for table in group.tables:
-            last = table.dims[-1] if table.spans_last else last
             what = table.counts if name == manifest.kind else f"{table.counts} of {name}"
-            rows |= {(what, *key): counts for key, counts in _counts(group, table) if counts.any()}
-    index = pd.MultiIndex.from_tuples(rows, names=["what", "network", last])
+            rows |= {
+                (what, *key): counts for key, counts in _counts(group, table, part) if counts.any()
+            }
+    index = pd.MultiIndex.from_tuples(rows, names=["what", "network", part])
     frame = pd.DataFrame(rows.values(), index, [state.name.lower() for state in _WORST_FIRST])
     return frame.assign(asked=frame.sum(axis=1))[["asked", "done", *frame.columns[:-1]]]
 
@@ -34,8 +34,8 @@ def totals(counts: pd.DataFrame) -> pd.DataFrame:
     return counts[counts.index.get_level_values(-1) == ""].groupby("what", sort=False).sum()
 
 
-def _counts(group: Group, table: Table) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
-    labels = group.manifest.axes[table.dims[-1]] if table.spans_last else []
+def _counts(group: Group, table: Table, part: str) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
+    labels = group.manifest.axes[part] if table.dims[-1] == part else []
     for network in group.manifest.axes["network"]:
         overall = np.zeros(len(_WORST_FIRST), int)
         by_label = np.zeros((len(labels), len(_WORST_FIRST)), int)

@@ -31,7 +31,7 @@ OFFERS = {
         *("beta", "delay", "rng"),
     ),
     "ranking": ("network", "k", "rng"),
-    "placement": ("network", "rng"),
+    "placement": ("network", "k", "rng"),
 }
 # What a user may say about a function, as an attribute of it or beside it in a dict.
 DECLARED = {"spread": ("delay_mean", "delay_spread"), "method": ("probabilities",)}
@@ -95,13 +95,9 @@ def labelled(keyword: str, arguments: Any, resolve: Callable[[Any], Any]) -> dic
 
 def is_one_with_settings(arguments: Mapping[str, Any]) -> bool:
     """`{"path": "a.csv"}` is a file, but `{"path": graph}` is a graph with that label."""
-    named = (arguments.get(key) for key in ("name", "path"))
     has_options = "graph" in arguments and not {"directed", "weights"}.isdisjoint(arguments)
-    return (
-        has_options
-        or "function" in arguments
-        or any(isinstance(each, str | os.PathLike) for each in named)
-    )
+    has_name = any(isinstance(arguments.get(key), str | os.PathLike) for key in ("name", "path"))
+    return has_options or has_name or "function" in arguments or set(arguments) == {"nodes"}
 
 
 def _with_label(argument: Any, resolve: Callable[[Any], Any]) -> tuple[str, Any]:

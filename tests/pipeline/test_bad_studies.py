@@ -46,7 +46,6 @@ def no_cluster(monkeypatch):
         ({"networks": ["facebok"]}, "did you mean 'facebook'"),
         ({"networks": [{"name": "er", "N": -5}]}, "N = -5"),
         ({"networks": [nx.empty_graph(3)]}, "has no links"),
-        ({"dJ": 0.1}, "did you mean 'd_J'"),
         ({"recompute": ["pearsn"]}, "did you mean 'pearson'"),
         ({"block_size": 0}, "block_size must be"),
     ],
@@ -90,6 +89,7 @@ def test_bad_contest(change, message, store):
         ("networks = ['er']", "must stand under [localization]"),
         ("[localization]\nbeta = 0.5", "needs networks"),
         ("[localization]\nnetworks = er", "line 2"),
+        ("[localization]\nnetworks = ['er']\ndJ = 0.1", "did you mean 'd_J'"),
         ("[localization]\nnetworks = ['er']\nseed = 3", "did you mean 'seeds'"),
         (
             "[[localization]]\nnetworks = 'er'\n[[localization]]\nnetworks = [{name='er', N=50}]",

@@ -71,7 +71,7 @@ def test_bad_input_exits_2_with_one_message(study, tmp_path):
 def test_init_writes_a_valid_study_once(tmp_path):
     path = tmp_path / "study.toml"
     assert invoke("init", path).exit_code == 0
-    assert len(study_of(path).plans) == 2
+    assert len(study_of(path).plans) == 3
     path.write_text("mine")
     assert invoke("init", path).exit_code == 2
     assert path.read_text() == "mine"

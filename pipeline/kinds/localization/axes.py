@@ -5,11 +5,10 @@ from functools import partial
 from typing import Any
 
 from spreadlab.engine.kind import Axis, Request
-from spreadlab.inputs.amounts import amounts, counts, flags
 from spreadlab.inputs.networks import FixedNetwork, NetworkSource, network_source
 from spreadlab.inputs.placements import choose_placement
 from spreadlab.inputs.stage_functions import choose_locator, choose_modification, choose_spread
-from spreadlab.inputs.values import fractions, trials
+from spreadlab.inputs.values import amounts, counts, flags, fractions, trials
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.localization.build import connected
