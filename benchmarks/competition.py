@@ -15,6 +15,7 @@ from benchmarks.cases import Case, Race, command
 from spreadlab.inputs.networks import as_network
 from spreadlab.tasks.influence.competition.protocols import Protocol
 from spreadlab.tasks.influence.competition.sir import sir
+from spreadlab.tasks.influence.competition.walk_cover import walk_cover
 
 RANDOM = {"name": "rand", "N": 10_000}
 UPDATES = 140e6
@@ -51,6 +52,17 @@ def paper_contest(scratch: Path) -> Race:
 
 def one_replay(scratch: Path) -> Race:
     return Race(partial(sl.replay, "mesh", "degree", "pagerank"))
+
+
+def picking(n_nodes: int, scratch: Path) -> Race:
+    network, small = (as_network({"name": "sf", "N": size}) for size in (n_nodes, 200))
+    return Race(partial(walk_cover, network, n_nodes // 20), warm_up=partial(walk_cover, small, 10))
+
+
+def weighted_random_graph() -> nx.Graph:
+    graph, rng = as_network(RANDOM).to_networkx(), np.random.default_rng(0)
+    nx.set_edge_attributes(graph, {link: rng.lognormal() for link in graph.edges}, "weight")
+    return graph
 
 
 def study_file(scratch: Path) -> Race:
@@ -97,6 +109,7 @@ CASES = [
     _updates("G(10,000, 50,122), matches alone", "paper", lambda: RANDOM, repeats=3),
     _updates("the same, stated rule", "paper", lambda: RANDOM, rule="stated"),
     _updates("the same, complex polling", "paper", lambda: RANDOM, polling="complex"),
+    _updates("the same, polled by strength", "paper", weighted_random_graph, weights="strength"),
     _updates(
         "the same, one challenger",
         "paper",
@@ -111,6 +124,7 @@ CASES = [
     _updates("dense, G(2,000, 0.25)", "paper", lambda: {"name": "er", "N": 2000, "k": 500}),
     _updates("`slashdot`", "large", lambda: "slashdot"),
     _updates("`ba` of 300,000", "large", lambda: {"name": "ba", "N": 300_000}, sweeps=250),
+    Case("`walk_cover`, 500 of `sf` of 10,000", "paper", partial(picking, 10_000)),
     Case("`sl.replay` on `mesh`", "paper", one_replay),
     Case("`spreadlab run`, the ten on `sf`, 900 matches", "paper", study_file),
     *(

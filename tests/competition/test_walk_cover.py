@@ -1,3 +1,5 @@
+import os
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -5,6 +7,8 @@ from graphs import graphs
 from hypothesis import given
 from hypothesis import strategies as st
 
+import spreadlab as sl
+from spreadlab.io.datasets import DATASETS
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.influence.competition.catching import catching_walks
 from spreadlab.tasks.influence.competition.walk_cover import drafts, rehearse, walk_cover
@@ -86,3 +90,13 @@ def test_the_picker_takes_the_draft_with_the_best_worse_result():
 def test_the_smallest_networks(n, k):
     for graph in (nx.empty_graph(n), nx.path_graph(n)):
         assert len(set(walk_cover(to_network(graph), k))) == k
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("network", ["sf", "sw", "facebook", "email"])
+def test_it_beats_each_of_the_ten(network):
+    if network in DATASETS and "SPREADLAB_DATA" not in os.environ:
+        pytest.skip("needs the real networks")
+    quietly = {"client": "serial", "progress": False, "sir_runs": 0}
+    results = sl.compete(network, "walk_cover", challenger="walk_cover", **quietly)
+    assert sl.standings(results).wins.sel(ranking="walk_cover") == 10

@@ -118,7 +118,7 @@ def test_a_ranking_sees_the_original_weights():
         return seen[-1]
 
     compete(networks=[graph], rankings=["degree", strength], protocol=["fair", "stated"])
-    assert seen == [dict(graph.degree(weight="weight"))]
+    assert seen == 2 * [dict(graph.degree(weight="weight"))]
     assert list(seen[0]) == sorted(graph)
 
 
@@ -209,8 +209,22 @@ def test_only_a_ranking_that_draws_is_made_for_each_repeat():
         return network.degrees
 
     compete(rankings=[drawing, steady], repeats=4)
-    assert calls.count("steady") == 1
-    assert len(set(calls)) == len(calls) == 5
+    assert calls.count("steady") == 2, "the second call shows that it draws nothing"
+    assert len(set(calls) - {"steady"}) == len(calls) - 2 == 4
+
+
+def test_a_ranking_that_draws_without_rng_is_found_out(capsys):
+    generator, drawn = np.random.default_rng(0), []
+
+    def mine(network):
+        drawn.append(generator.random(network.n_nodes))
+        return drawn[-1]
+
+    ds = compete(rankings=["degree", mine], repeats=5)
+    assert "'mine' differs from call to call" in capsys.readouterr().err
+    assert len(drawn) == 1 + 5
+    last = compete(rankings={"degree": "degree", "mine": drawn[-1]}, repeats=[4])
+    xr.testing.assert_equal(ds.coverage.sel(repeat=[4]), last.coverage)
 
 
 def test_a_drawn_ranking_replays_and_resumes(store):
@@ -234,7 +248,7 @@ def test_a_picker_a_list_and_scores_with_one_order_agree():
 
     forms = {"picker": picker, "list": {"nodes": scores.index[:6].tolist()}, "scores": scores}
     ds = compete(rankings=forms | {"degree": "degree"}).sel(opponent="degree")
-    assert told == [6]
+    assert set(told) == {6}
     for form in ("picker", "list"):
         for variable in (ds.coverage, ds.sir_time, ds.overlap.sel(top=[0.01, 0.05])):
             np.testing.assert_array_equal(*variable.sel(network="sf", ranking=[form, "scores"]))
@@ -291,7 +305,7 @@ def test_rankings_see_the_wrong_map_and_play_on_the_true_one(whole):
     xr.testing.assert_equal(
         ds.coverage.sel(d_J=0, drop=True).sel(whole.coverage.indexes), whole.coverage
     )
-    true, *wrong = sorted(maps, key=lambda network: -network.n_edges)
+    true, _, *wrong = sorted(maps, key=lambda network: -network.n_edges)
     assert len({each.fingerprint for each in wrong}) == len(wrong) == 3
     assert all(each.n_edges == pytest.approx(true.n_edges / 2, abs=1) for each in wrong)
     even = ds.coverage.sel(ranking="spy", opponent="degree").mean("priority")

@@ -48,7 +48,7 @@ class Contest(Plan):
         self.names = {label: _name(label, each) for label, each in self.rankings.items()}
         request = variant.request
         self._check_sizes()
-        self._omissions = list(dict.fromkeys(self._left_out()))
+        self._remarks = list(dict.fromkeys(self._left_out()))
         self._check_given(any(each.listed for each in request.entries["network"].values()))
         target = self.options["target"]
         if isinstance(target, Mapping):
@@ -95,6 +95,13 @@ class Contest(Plan):
         entered = (replace(each, label=label) for label, each in self.rankings.items())
         return ten | {self.names[each.label]: each for each in entered}
 
+    def found_to_draw(self, name: str) -> None:
+        ranking = self.entrants[name] = replace(self.entrants[name], draws=True)
+        self._remarks.append(
+            f"The ranking {ranking.label!r} differs from call to call, so it was made for each "
+            "repeat. To get the same results again, name the argument `rng` and draw from that."
+        )
+
     @cached_property
     def samples(self) -> dict[str, Network]:
         return {label: source.draw(self.seed) for label, source in self.networks.items()}
@@ -138,7 +145,7 @@ class Contest(Plan):
         return jobs(self, ledger, executor)
 
     def remarks(self, ledger: Ledger) -> Iterator[str]:
-        yield from self._omissions
+        yield from self._remarks
         names = set(self.names.values())
         twins = [f"{one} and {other}" for one, other in TWINS.items() if {one, other} <= names]
         textbook = any(each.rankings == "textbook" for each in self.protocols.values())

@@ -1,7 +1,7 @@
 """The figures of Topîrceanu that sum up many matches."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -43,8 +43,13 @@ _EVEN: dict[str, Any] = {"color": "0.5", "linewidth": 0.6, "linestyle": ":"}
 
 @styled()
 def overlap(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
-    """Figure 3: how much of their top nodes two rankings share. By default `top` is 0.1."""
-    ds, setting = _at_one_setting(results, where, "overlap", also=["top"])
+    """Figure 3: how much of their top nodes two rankings share.
+
+    By default `top` is the largest that all have: 0.1, or less beside a picked set.
+    """
+    ds, setting = _at_one_setting(results, where, "overlap")
+    finished = ds.overlap.count(set(ds.overlap.dims) - {"top"})
+    ds = ds.sel(top=ds.top[finished == finished.max()].max())
     return heat_maps(
         _by_network(100 * summary.head_to_head(ds).overlap),
         title=_title(
@@ -192,7 +197,7 @@ def _curves(
         rows=challengers,
         columns=["network"],
         ylabel=_WON,
-        title=title,
+        title=title.replace("\n", ": "),
         note=_INTERVALS,
         span=(0, 100),
         ax=ax,
@@ -252,7 +257,6 @@ def _at_one_setting(
     where: dict[str, Any],
     variable: str = "coverage",
     *,
-    also: Collection[str] = (),
     free: str | None = None,
 ) -> tuple[xr.Dataset, str]:
     """Fix every setting but `free`, and name them. Selecting rankings selects their opponents."""
@@ -262,7 +266,7 @@ def _at_one_setting(
     if free is not None and free not in axes:
         raise unknown_name("x", free, axes)
     fixed = [axis for axis in axes if axis != free]
-    ds = first_setting(ds, variable, [*fixed, *also])
+    ds = first_setting(ds, variable, fixed)
     return ds, plot_text(setting_text({axis: ds[axis].item() for axis in fixed}))
 
 

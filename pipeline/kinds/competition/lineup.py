@@ -1,6 +1,6 @@
 """Getting the rankings of one repeat made, on the map that they are to see."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,9 +9,11 @@ from dask.delayed import Delayed
 
 from spreadlab.engine.executors import Executor
 from spreadlab.engine.job import literal, step
+from spreadlab.inputs.entrants import Entrant
 from spreadlab.kinds.competition.field import Conditions, Field, set_up
 from spreadlab.kinds.ranked_map import Awaited, RankedMap
 from spreadlab.tasks.influence.competition.assign import check_size, picks_needed
+from spreadlab.tasks.influence.ranked import Ranked
 from spreadlab.tasks.influence.rankings import TEN
 
 if TYPE_CHECKING:
@@ -34,7 +36,9 @@ class Lineup:
     ) -> None:
         self.contest, self._true, self._executor = contest, true_map, executor
         self.protocol, network = contest.protocols[protocol], true_map.at["network"]
-        check_size(true_map.network.n_nodes, self.protocol)
+        self.n_nodes = true_map.network.n_nodes
+        check_size(self.n_nodes, self.protocol)
+        self._k = picks_needed(self.n_nodes, self.protocol)
         graph = contest.networks[network].stream_key(true_map.network)
         key = graph, contest.graph_seed(network, repeat), repeat
         self._conditions = Conditions(self.protocol, key, contest.targets.get(network))
@@ -53,21 +57,23 @@ class Lineup:
     @cached_property
     def rankings(self) -> dict[str, Awaited]:
         """Empty if there is no map."""
-        return {name: self._ranking(name) for name in self._names if self.map.result}
+        names = self._names if self.map.result else ()
+        return {name: self.ranking(self.contest.entrants[name]) for name in names}
 
-    def _ranking(self, name: str) -> Awaited:
-        entrant = self.contest.entrants[name]
-        k = picks_needed(self._true.network.n_nodes, self.protocol)
+    def ranking(self, entrant: Entrant) -> Awaited:
         # A built-in picker's first draw is its order of ties, which is then everyone's.
-        purpose = (
-            ["ties"] if entrant.picks and entrant.builtin else ["ranking", entrant.builtin or "own"]
-        )
-        return self.map.result.ranked(entrant.label, entrant, k, (*purpose, *self._conditions.key))
+        ties = entrant.picks and entrant.builtin
+        purpose = ["ties"] if ties else ["ranking", entrant.builtin or "own"]
+        key = *purpose, *self._conditions.key
+        return self.map.result.ranked(entrant.label, entrant, self._k, key)
 
-    def own_rankings(self) -> Iterator[Awaited]:
-        for name, ranking in self.rankings.items():
-            if ("ranking", self.contest.entrants[name].label) in self.contest.own:
-                yield ranking
+    def own_rankings(self) -> dict[str, Awaited]:
+        own = {self.contest.names[label] for axis, label in self.contest.own if axis == "ranking"}
+        return {name: ranking for name, ranking in self.rankings.items() if name in own}
+
+    def have_one_top(self, one: Ranked, other: Ranked) -> bool:
+        tie_order = np.arange(self.n_nodes)
+        return np.array_equal(one.top(self._k, tie_order), other.top(self._k, tie_order))
 
     def lacking(self, names: Collection[str]) -> Awaited | None:
         """The map or ranking that did not come, if any."""
@@ -77,7 +83,7 @@ class Lineup:
     @cached_property
     def scores(self) -> dict[str, np.ndarray]:
         made = {name: each.result for name, each in self.rankings.items() if each.result}
-        return {name: each.as_scores(self._true.network.n_nodes) for name, each in made.items()}
+        return {name: each.as_scores(self.n_nodes) for name, each in made.items()}
 
     def field(self) -> Field:
         return set_up(self._true.network, self.map.result.network, self.scores, self._conditions)

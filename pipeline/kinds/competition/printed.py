@@ -45,7 +45,7 @@ def _means(title: str, table: xr.Dataset, name: str, *rows: str) -> str:
         return (
             f"{mean:.1f}"
             + f" ± {error:.1f}" * bool(count > 1)
-            + f" ({count:,.0f})" * bool(count < most)
+            + f" ({count:,.0f})" * (count != most)
         )
 
     cells = xr.apply_ufunc(

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import xarray as xr
 
-from spreadlab.drawing.selection import setting_text, settings, with_all_axes
+from spreadlab.drawing.selection import is_numeric, setting_text, settings, with_all_axes
 from spreadlab.kinds.competition import figures, verdicts
 from spreadlab.kinds.competition.featured_match import featured_match
 from spreadlab.kinds.competition.figures import best_first, counted
@@ -108,12 +108,12 @@ def _challengers(ds: xr.Dataset, protocol: str) -> Iterator[Part]:
 
 
 def _along_settings(ds: xr.Dataset, draw: Any, name: str, caption: str) -> Iterator[Picture]:
-    """Curves along each setting that varies; bars if none does."""
+    """Curves along each number that varies, or else each name; bars if nothing does."""
     varying = [axis for axis in setting_axes(ds) if ds.sizes[axis] > 1]
     if not varying:
         caption += ". A bar is the mean of its marks, which have 95% intervals."
         yield Picture(name, caption, partial(draw, ds))
-    for x in varying:
+    for x in [axis for axis in varying if is_numeric(ds[axis])] or varying:
         others = [axis for axis in varying if axis != x]
         for suffix, setting in _drawn_settings(ds, others):
             along = f"{caption}, by {x}, with 95% intervals."
@@ -239,7 +239,12 @@ def _picks(ds: xr.Dataset) -> str:
 
 def _drawn_settings(ds: xr.Dataset, axes: list[str]) -> list[tuple[str, dict[str, Any]]]:
     """Up to a few combinations, evenly spread, each with an ending for the name of a file."""
-    found = settings(ds.coverage, axes)[::-1]
+    # The true map is the same whatever the modification.
+    distinct = {
+        str(each | {"modification": None} if each.get("d_J") == 0 else each): each
+        for each in settings(ds.coverage, axes)[::-1]
+    }
+    found = list(distinct.values())
     count = min(len(found), _MOST_DRAWN)
     drawn = [found[i * (len(found) - 1) // max(count - 1, 1)] for i in range(count)]
     return [(f"-{setting_text(each)}".replace(" = ", "") * bool(each), each) for each in drawn]
