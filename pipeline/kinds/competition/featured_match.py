@@ -129,7 +129,7 @@ def _replayed(
 ) -> list[Replay]:
     at = {"d_J": 0} | json.loads(here.attrs["settings"]) | _setting(here)
     network = _argument(here, "network", at["network"])
-    study = {key: network.pop(key) for key in ("seed", "redraw") if key in network}
+    study: dict[str, Any] = {key: network.pop(key) for key in ("seed", "redraw") if key in network}
     if at["d_J"]:
         study |= {
             "d_J": at["d_J"],
