@@ -42,9 +42,10 @@ def influence(
             betweenness, pagerank, eigenvector, gravity and voterank.
         spread: "sir", `{"name": "sir", "duration": 3}`, "weighted_cascade" or "threshold".
         infection: under "sir", the chance of infection in multiples of each network's epidemic
-            threshold. By default 0.8, 1, 1.5 and 2.
-        k: how many of a ranking's top nodes are judged. By default 1, 10 and 50, as far as the
-            smallest network allows.
+            threshold. By default 0.8, 1, 1.5 and 2. Under another spread the axis has just the
+            label 1, which means nothing.
+        k: how many of a ranking's top nodes are judged. By default 1, 10 and 50, cut down to
+            the size of the smallest network or given set.
         modification: how the map is made wrong: "hide", "hide_connected", "add", "fluctuate", or
             your own function. Rankings see the map, and outbreaks run on the true network.
         d_J: the map's Jaccard distance from the true network, in [0, 1).

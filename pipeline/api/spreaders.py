@@ -1,5 +1,6 @@
 """Whom should I seed?"""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,14 @@ import pandas as pd
 
 from spreadlab.cluster.local import allowed_cores
 from spreadlab.inputs.choices import checked
-from spreadlab.inputs.networks import as_network
+from spreadlab.inputs.entrants import Entrant, entrant
+from spreadlab.inputs.networks import as_network, say_what_is_lacking
 from spreadlab.inputs.values import whole_number
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.omissions import check_weights_can_go
 from spreadlab.tasks.influence.pickers.best_set import CONFIRMED, search
+from spreadlab.tasks.influence.rankings import LEFT_OUT
 from spreadlab.tasks.influence.spreading import models
 from spreadlab.tasks.influence.spreading.rankings import Runs
 from spreadlab.tasks.influence.spreading.reach import reaches
@@ -22,12 +24,14 @@ from spreadlab.tasks.streams import stream
 from spreadlab.tasks.threads import on_threads
 from spreadlab.tasks.ties import order
 
+_NAME = "network"
 _TYPES = {"infection": models.Infection, "duration": models.Duration, "runs": Runs}
 
 
 def spreaders(
     network: Any,
     k: int,
+    method: Any = "best_set",
     *,
     spread: str = "weighted_cascade",
     infection: float | None = None,
@@ -42,6 +46,8 @@ def spreaders(
     Args:
         network: a catalogue name, a path, a networkx graph, a sparse matrix or a `Network`.
         k: how many spreaders.
+        method: another way to pick them: a picker such as "voterank", a ranking, your own
+            function, or nodes that you have in mind, as `{"nodes": [...]}`.
         spread: "weighted_cascade", "threshold" or "sir".
         infection: under "sir", the chance that an infected node infects a neighbour in one step.
             By default it is 1.5 times the network's epidemic threshold.
@@ -76,23 +82,21 @@ def spreaders(
     runs = settings.pop("runs")
     with watched(), on_threads(allowed_cores()):
         graph = as_network(network, seed=seed, directed=directed, weights=weights)
-        check_weights_can_go(graph)
         if k > graph.n_nodes:
             raise InputError(f"k is {k:,}, but the network has only {graph.n_nodes:,} nodes")
+        picker = entrant(method, {_NAME: graph}, Path())
+        picker.check_size(_NAME, k)
+        say_what_is_lacking(picker.label, LEFT_OUT.get(picker.builtin or "", ()), graph)
         if spread == "sir" and infection is None:
             note(
                 f"infection = {models.default_infection(graph):.3g}, as none was given. "
                 f"The epidemic threshold is {models.epidemic_threshold(graph):.3g}."
             )
         contagion = models.contagion_of(graph, spread, **settings)
-        best = search(contagion, k, stream("spreaders", seed))
-        by_degree = _by_degree(graph, stream("ties", seed))[:k]
-        mean, error = reaches(contagion, [best.nodes, by_degree], runs, stream("reach", seed))
-    if best.confirmed < CONFIRMED:
-        note(
-            "Sampling stopped at its memory limit, so a better set may exist. "
-            "The reach shown is measured on other runs, and holds."
-        )
+        tie_order = stream("ties", seed).permutation(graph.n_nodes)
+        nodes = _picked(picker, contagion, k, tie_order, stream("spreaders", seed))
+        by_degree = order(_degrees(graph), tie_order)[:k]
+        mean, error = reaches(contagion, [nodes, by_degree], runs, stream("reach", seed))
     columns = {
         "order": np.arange(1, k + 1),
         "reach": mean[0],
@@ -100,13 +104,25 @@ def spreaders(
         "degree_reach": mean[1],
         "degree_reach_se": error[1],
     }
-    return pd.DataFrame(
-        columns, pd.Index(graph.labels[best.nodes], name="node", tupleize_cols=False)
-    )
+    return pd.DataFrame(columns, pd.Index(graph.labels[nodes], name="node", tupleize_cols=False))
 
 
-def _by_degree(network: Network, rng: np.random.Generator) -> np.ndarray:
-    """By the links that leave a node, each counted at its strength."""
+def _picked(
+    picker: Entrant,
+    contagion: models.Contagion,
+    k: int,
+    tie_order: np.ndarray,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    if not picker.follows_the_model:
+        return picker.rank(_NAME, contagion.network, k, rng).top(k, tie_order)
+    best = search(contagion, k, rng)
+    if best.confirmed < CONFIRMED:
+        note("Sampling stopped at its memory limit, so a somewhat better set may exist.")
+    return best.nodes
+
+
+def _degrees(network: Network) -> np.ndarray:
+    """The links that leave a node, each counted at its strength."""
     links = network.outgoing
-    degrees = np.bincount(links.owners, links.strengths, network.n_nodes)
-    return order(degrees, rng.permutation(network.n_nodes))
+    return np.bincount(links.owners, links.strengths, network.n_nodes)

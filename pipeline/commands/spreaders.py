@@ -12,6 +12,13 @@ from spreadlab.commands.options import output_options, reading_options
 @click.argument("network")
 @click.option("-k", "--k", type=int, required=True, metavar="K", help="How many spreaders.")
 @click.option(
+    "--method",
+    default="best_set",
+    show_default=True,
+    metavar="NAME",
+    help="Or voterank, degree_discount, a ranking, FILE.py:FUNCTION, or a file of nodes.",
+)
+@click.option(
     "--spread",
     default="weighted_cascade",
     show_default=True,
@@ -40,6 +47,7 @@ from spreadlab.commands.options import output_options, reading_options
 def command(
     network: str,
     k: int,
+    method: str,
     spread: str,
     infection: float | None,
     duration: int | None,
@@ -59,9 +67,16 @@ def command(
     from spreadlab.inputs.networks import as_network
     from spreadlab.io.output import check_destination, write_table
 
-    check_destination(out, inputs=[network])
+    check_destination(out, inputs=[network, method])
     graph = as_network(network, seed=seed, **reading)
     best = spreaders(
-        graph, k, spread=spread, infection=infection, duration=duration, runs=runs, seed=seed
+        graph,
+        k,
+        method,
+        spread=spread,
+        infection=infection,
+        duration=duration,
+        runs=runs,
+        seed=seed,
     )
     write_table(best, output_format, out)

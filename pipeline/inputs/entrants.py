@@ -66,6 +66,11 @@ class Entrant(Choice):
         if self.given and (picks := self.given[name].picks) is not None:
             _check_size(picks, k, f"the set {self.label!r} on {name!r}")
 
+    @property
+    def follows_the_model(self) -> bool:
+        """With no model of its own, the best set is found for the one that will judge it."""
+        return self.identity == {"name": "best_set"} | self.defaults
+
     def told(self, **settings: Any) -> "Entrant":
         """With more settings, which the study supplies."""
         return replace(self, function=partial(self.function, **settings))
@@ -86,7 +91,10 @@ def entrant(argument: Any, networks: Mapping[str, Network], folder: Path) -> Ent
     are_scores = isinstance(argument, os.PathLike | pd.Series | np.ndarray | list)
     if names_a_file or are_scores or _by_node(argument):
         return _given("scores", argument, networks, folder)
-    choice = choose("ranking", argument, RANKINGS | PICKERS, folder)
+    return as_entrant(choose("ranking", argument, RANKINGS | PICKERS, folder))
+
+
+def as_entrant(choice: Choice) -> Entrant:
     if choice.builtin:
         picks, draws = choice.builtin in PICKERS, choice.builtin in _DRAWING
     else:

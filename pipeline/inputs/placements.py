@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spreadlab.inputs.choices import Choice, choose
-from spreadlab.inputs.rankings import scores_by
+from spreadlab.inputs.entrants import Entrant, as_entrant
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.rankings import RANKINGS
 from spreadlab.tasks.localization.placement import PLACEMENTS, by_ranking
@@ -22,16 +22,16 @@ def choose_placement(argument: Any, folder: Path = Path()) -> Choice:
     choice = choose("placement", argument, PLACEMENTS | rankings, folder)
     if choice.builtin in PLACEMENTS:
         return choice
-    return replace(choice, function=partial(_highest_ranked, choice))
+    return replace(choice, function=partial(_highest_ranked, as_entrant(choice)))
 
 
 def _highest_ranked(
-    ranking: Choice, network: Network, budget: int, rng: np.random.Generator
+    ranking: Entrant, network: Network, budget: int, rng: np.random.Generator
 ) -> np.ndarray:
     if ranking.builtin:
         scores = _built_in_scores(ranking.function, network)
     else:
-        scores = scores_by(ranking, network, rng.spawn(1)[0])
+        scores = ranking.rank("", network, budget, rng.spawn(1)[0]).as_scores(network.n_nodes)
     return by_ranking(scores, budget, rng)
 
 

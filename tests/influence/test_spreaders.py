@@ -20,6 +20,14 @@ def test_the_best_set_leaves_the_clique_that_degree_stays_in():
     assert best.degree_reach.tolist() == pytest.approx([10, 10], abs=0.01)
 
 
+def test_another_method_is_measured_in_the_same_outbreaks():
+    graph = nx.les_miserables_graph()
+    by_degree = spreaders(graph, 3, "degree")
+    assert by_degree.reach.equals(by_degree.degree_reach.rename("reach"))
+    assert spreaders(graph, 3, {"nodes": by_degree.index}).equals(by_degree)
+    assert spreaders(graph, 3, "voterank").index.tolist() == nx.voterank(graph, 3)
+
+
 def test_the_command_follows_direction_and_weights(tmp_path):
     path = tmp_path / "links.csv"
     path.write_text("source,target,weight\na,x,1\na,y,1\nb,x,9\nb,y,9\n")

@@ -102,6 +102,11 @@ def test_what_cannot_be_had_costs_only_its_own_results():
     assert (ds.reach.notnull() == (expected == done)).all()
 
 
+def test_the_default_k_fits_a_given_set():
+    ds = judged(rankings=[{"nodes": [0, 33, 5]}], infection=1, runs=1, repeats=1)
+    assert ds.k.values.tolist() == [1, 3]
+
+
 def test_scorecard_tests_pairs():
     ds = judged(rankings=["pagerank", "degree", "random"], **QUICK)
     card = sl.scorecard(ds).sel(infection=2, k=5).squeeze()

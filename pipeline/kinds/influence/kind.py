@@ -44,6 +44,13 @@ def _spread(argument: Any, request: Request) -> Choice:
     return choose("spread", argument, SPREADS)
 
 
+def _limits_of_k(request: Request) -> Iterator[int]:
+    """The size of each network, and of each set that is given."""
+    yield from (each.first.draw(0).n_nodes for each in request.entries["network"].values())
+    for ranking in request.entries["ranking"].values():
+        yield from (len(each.picks) for each in ranking.first.given.values() if ranking.first.picks)
+
+
 class Influence(Kind):
     name = "influence"
     options: ClassVar = {"directed": None, "weights": None}
@@ -73,8 +80,8 @@ class Influence(Kind):
         elif not has_rate:
             raise InputError("infection is a setting of the spread 'sir' alone: leave it out")
         if labels["k"] == [None]:
-            fewest = min(each.first.draw(0).n_nodes for each in request.entries["network"].values())
-            labels["k"] = [k for k in _KS if k <= max(fewest, 1)]
+            most = max(min(_limits_of_k(request)), 1)
+            labels["k"] = list(dict.fromkeys(min(k, most) for k in _KS))
 
     def plan(self, variant: Variant) -> Examination:
         return Examination(variant)

@@ -90,7 +90,7 @@ class Repeat:
     def _ranking(self, at: dict[str, Any]) -> Awaited:
         label, seen = at["ranking"], self._map(at).result
         entrant = self._plan.chosen["ranking"][label]
-        is_told = entrant.builtin == "best_set" and entrant.identity["spread"] is None
+        is_told = entrant.follows_the_model
         name = id(seen), label, at["k"] * entrant.picks, at["infection"] * is_told
         if name not in self._rankings:
             outbreaks = self._outbreaks(at["infection"])

@@ -48,9 +48,9 @@ def best_set(
 ) -> np.ndarray:
     """The best set under the model `spread`. `infection` and `duration` are settings of `sir`.
 
-    By default that is the weighted cascade, but a study of influence passes its own model.
+    With none of the three it is the weighted cascade, but a study of influence passes its own.
     """
-    spread = spread or "weighted_cascade"
+    spread = spread or ("sir" if infection or duration else "weighted_cascade")
     contagion = contagion_of(network, spread, infection=infection, duration=duration)
     return search(contagion, k, rng).nodes
 
