@@ -40,6 +40,10 @@ def spreaders(
     seed: int = 0,
     directed: bool | None = None,
     weights: str | None = None,
+    columns: Any = None,
+    format: str | None = None,
+    labels: str | None = None,
+    quiet: bool = False,
 ) -> pd.DataFrame:
     """Pick the k nodes that together set off the largest outbreak.
 
@@ -58,6 +62,8 @@ def spreaders(
         directed: whether a link leads only from its first end to its second. By default it does
             if the input declares so.
         weights: "strength" or "length" to use the weights, and to say what they mean.
+        columns, format, labels: how to read a file, as in `read_network`.
+        quiet: leave out the line that says what was read and left out.
 
     Returns:
         A row for each spreader in the order picked, indexed by node label. `reach` is the mean
@@ -80,8 +86,14 @@ def spreaders(
     of_sir = models.settings_of(spread, infection=infection, duration=duration)
     settings = checked("spreaders", of_sir | {"runs": runs}, _TYPES)
     runs = settings.pop("runs")
+    reading: dict[str, Any] = {
+        "columns": columns,
+        "format": format,
+        "labels": labels,
+        "quiet": quiet,
+    }
     with watched(), on_threads(allowed_cores()):
-        graph = as_network(network, seed=seed, directed=directed, weights=weights)
+        graph = as_network(network, seed=seed, directed=directed, weights=weights, **reading)
         if k > graph.n_nodes:
             raise InputError(f"k is {k:,}, but the network has only {graph.n_nodes:,} nodes")
         picker = entrant(method, {_NAME: graph}, Path())

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.errors import InputError, options_as_flags
 
 _COMMANDS = ("run", "init", "status", "report", "locate", "rank", "spreaders", "place", "describe")
 
@@ -34,5 +34,8 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="spreadlab")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Locate the source of a spread, and benchmark influence rankings."""
+    params = import_module(f"{__name__}.{ctx.invoked_subcommand}").command.params
+    ctx.with_resource(options_as_flags({p.name: p.opts + p.secondary_opts for p in params}))

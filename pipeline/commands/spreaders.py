@@ -45,17 +45,7 @@ from spreadlab.commands.options import output_options, reading_options
 @reading_options
 @output_options
 def command(
-    network: str,
-    k: int,
-    method: str,
-    spread: str,
-    infection: float | None,
-    duration: int | None,
-    runs: int,
-    seed: int,
-    output_format: str | None,
-    out: Path | None,
-    **reading: Any,
+    network: str, method: str, output_format: str | None, out: Path | None, **settings: Any
 ) -> None:
     """Pick the nodes that together spread farthest.
 
@@ -64,19 +54,7 @@ def command(
     degree.
     """
     from spreadlab.api.spreaders import spreaders
-    from spreadlab.inputs.networks import as_network
     from spreadlab.io.output import check_destination, write_table
 
     check_destination(out, inputs=[network, method])
-    graph = as_network(network, seed=seed, **reading)
-    best = spreaders(
-        graph,
-        k,
-        method,
-        spread=spread,
-        infection=infection,
-        duration=duration,
-        runs=runs,
-        seed=seed,
-    )
-    write_table(best, output_format, out)
+    write_table(spreaders(network, method=method, **settings), output_format, out)
