@@ -30,7 +30,7 @@ NAMES = {
     "kept": "reach kept, %",
 }
 # Where a figure or a table has no room for an axis, it shows the label nearest to this one.
-_TYPICAL = {"infection": 1.5, "d_J": 0, "k": 2**62}
+_TYPICAL = {"infection": 1, "d_J": 0, "k": 2**62}
 # More of them need taller panels to stay apart.
 _FEW_CURVES = 5
 
@@ -57,7 +57,7 @@ def influence(
         baseline: for "gain". By default it is "degree", or else the first ranking.
         ax: an axes to draw in, or one for each panel.
         where: labels to select along any axis. An axis that is left with several is shown at the
-            largest k, the true map, and the infection nearest to 1.5. The title names them.
+            largest k, the true map, and the infection nearest to 1. The title names them.
 
     Raises:
         InputError: if there is no such measure, axis or label, or no result to draw.
