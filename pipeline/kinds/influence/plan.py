@@ -1,7 +1,6 @@
 """A plain study of influence: its checks, its jobs and its cost."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +16,7 @@ from spreadlab.kinds.costs import ranking_seconds, warm_seconds
 from spreadlab.kinds.influence.repeat import Repeat
 from spreadlab.kinds.influence.table import JUDGEMENTS
 from spreadlab.kinds.ranked_map import RankedMap
+from spreadlab.kinds.turns import in_turns
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.omissions import forms_lacking
@@ -79,7 +79,7 @@ class Examination(Plan):
         a_repeat = self.count(JUDGEMENTS) // (len(self.axes["repeat"]) * len(self.samples))
         held = a_repeat * max(network.n_nodes for network in self.samples.values())
         room = max(_MOST_SCORES_HELD // held, 1)
-        return _in_turns(self._repeats(ledger, executor), lambda: min(executor.threads + 1, room))
+        return in_turns(self._repeats(ledger, executor), lambda: min(executor.threads + 1, room))
 
     def _repeats(self, ledger: Ledger, executor: Executor) -> Iterator[Iterator[Job | None]]:
         dim, current = JUDGEMENTS.dims.index("repeat"), None
@@ -114,28 +114,3 @@ class Examination(Plan):
                 seconds += maps * batches * reaching
             seconds += maps * ranking_seconds(rankings, network)
         return seconds * len(self.axes["repeat"])
-
-
-def _in_turns(
-    sources: Iterator[Iterator[Job | None]], most: Callable[[], int]
-) -> Iterator[Job | None]:
-    """From several sources at once, so that workers have jobs while one of them waits."""
-    active: deque[Iterator[Job | None]] = deque()
-    waiting = 0
-    while True:
-        if len(active) < most() and (source := next(sources, None)):
-            active.append(source)
-            waiting = 0
-        elif not active:
-            return
-        elif waiting >= len(active):
-            waiting = 0
-            yield None
-        elif (job := next(active[0], False)) is False:
-            active.popleft()
-        elif isinstance(job, Job):
-            waiting = 0
-            yield job
-        else:
-            waiting += 1
-            active.rotate(-1)
