@@ -81,6 +81,7 @@ def test_a_result_does_not_depend_on_the_grid_the_parts_or_the_cluster(tmp_path,
     xr.testing.assert_equal(extended, whole)
 
 
+@pytest.mark.slow
 def test_what_cannot_be_had_costs_only_its_own_results():
     def fussy(network):
         return network.degrees if network.n_edges == 78 else 1 / 0
