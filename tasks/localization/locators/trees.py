@@ -58,7 +58,7 @@ def trace_trees(
     wanted, nearer = np.zeros(n, np.uint64), np.full(n, everyone)
     wanted[observers] = everyone
     room = min(n, len(observers) * len(waves.starts))
-    links = np.empty((n_suspects * room + 1, 2), np.uint32)
+    links = np.empty((n_suspects * room + 1, 2 if arriving is None else 3), np.uint32)
     words = np.empty(n_suspects * room + 1, np.uint64)
     count = _trace(*unsigned_lists(incoming), arriving, *waves, wanted, nearer, links, words)
 
@@ -68,7 +68,7 @@ def trace_trees(
     records = np.empty((n_suspects, room, 2 if network.weighting else 1), np.uint64)
     lengths = records.view(np.float64)[..., 1] if network.weighting else None
     sizes = np.zeros(n_suspects, np.uint64)
-    traced = links[:count], words[:count], incoming.indices.view(np.uint32), incoming.lengths
+    traced = links[:count], words[:count], incoming.lengths
     n_rows = _deal(*traced, rows, len(observers), records[..., 0], lengths, sizes)
     return Trees(records.view(np.uint32)[..., :2], sizes, n_rows, lengths, incoming.length_range)
 
@@ -92,11 +92,11 @@ def _trace(
     links: np.ndarray,
     words: np.ndarray,
 ) -> int:
-    """Lists (child, arc) pairs, each with the suspects whose trees hold it; returns how many.
+    """Lists links, each with a word of the suspects whose trees hold it; returns how many.
 
     `wanted` holds the suspects whose trees a node is known to be in, and `nearer` those that are
     nearer to it than the wave in hand. On a plain network, any link from there ends a shortest
-    path; on another, `arriving` says which do.
+    path; on another, `arriving` says which do, and a third column gets the link's place.
     """
     count = np.uint64(0)
     for distance in range(len(starts) - 2, 0, -1):
@@ -111,7 +111,9 @@ def _trace(
                 adopted = orphaned & (nearer[parent] if arriving is None else arriving[arc])
                 wanted[parent] |= adopted
                 # Written either way and kept only if adopted: a branch here is a coin toss.
-                links[count, 0], links[count, 1], words[count] = child, arc, adopted
+                links[count, 0], links[count, 1], words[count] = child, parent, adopted
+                if arriving is not None:
+                    links[count, 2] = arc
                 count += np.uint64(adopted != 0)
                 orphaned ^= adopted
                 arc += np.uint64(1)
@@ -122,7 +124,6 @@ def _trace(
 def _deal(
     links: np.ndarray,
     words: np.ndarray,
-    parents: np.ndarray,
     lengths: np.ndarray | None,
     rows: np.ndarray,
     n_rows: int,
@@ -132,8 +133,8 @@ def _deal(
 ) -> int:
     """Hands each link to its suspects, as two row numbers in a word; returns the rows used."""
     for i in range(len(words)):
-        child, arc = links[i, 0], links[i, 1]
-        parent, length = parents[arc], 1.0 if lengths is None else lengths[arc]
+        child, parent = links[i, 0], links[i, 1]
+        length = 1.0 if lengths is None else lengths[links[i, 2]]
         is_new = rows[parent] == _NO_ROW
         rows[parent] = n_rows if is_new else rows[parent]
         n_rows += is_new
