@@ -10,7 +10,7 @@ from spreadlab.tasks.errors import InputError, counted
 from spreadlab.tasks.graph.links import fault_in_weights
 from spreadlab.tasks.graph.network import Network
 
-_NEARLY_COMPLETE = 0.9
+_NEARLY_COMPLETE = 0.75
 # Below this size, a network is often complete by chance.
 _FEWEST_NODES = 8
 
