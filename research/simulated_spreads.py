@@ -100,7 +100,7 @@ def over_links(
 
 def plain(rng: np.random.Generator, watch: str, told_beta: bool) -> Spread:
     """SI on a plain graph. `watch` says who has a row; the last two kinds depend on the spread."""
-    network, beta = contacts(rng), rng.choice([0.3, 0.5, 0.75, 0.95])
+    network, beta = contacts(rng, rng.choice([200, 400])), rng.choice([0.3, 0.5, 0.75, 0.95])
     source, count = int(rng.integers(network.n_nodes)), rng.choice([15, 40, 80])
     times, shuffled = si(network, source, beta, rng), rng.permutation(network.n_nodes)
     reached = shuffled[times[shuffled] <= np.quantile(times, 0.25)]

@@ -120,7 +120,8 @@ def test_the_cascade_is_its_plain_twin(seed):
     ]
     reading = LinkReading(network_of(flows).read_as(True, "strength"))
     found = cascade.cascade(reading, Order.of(Observations.of(heard, np.arange(9))))
-    np.testing.assert_allclose(found.log_probabilities, joint - logsumexp(joint))
+    weighed = 0.7 * (joint + np.log(3) * (np.arange(14) == heard[0]))
+    np.testing.assert_allclose(found.log_probabilities, weighed - logsumexp(weighed))
     assert found.evidence == pytest.approx(logsumexp(joint) + np.log(np.arange(6, 15)).sum())
 
 

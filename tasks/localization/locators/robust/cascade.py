@@ -22,10 +22,12 @@ from spreadlab.tasks.localization.locators.robust.readings import LinkReading, t
 # The share of the reports that come from outside the map.
 _OUTSIDE = (0.02, 0.15, 0.5)
 # The number of reports after which the source's share of them has halved, from nearly all.
-_HALF_LIVES = (1.0, 8.0, 100.0)
+_HALF_LIVES = (0.2, 2.0, 100.0)
 _FIRST_SHARE = 0.9
-# The factor on the odds of a node whose time was left blank.
-_BLANK_SOURCE = 0.2
+# Factors on the odds of the node that heard first, and of one whose time was left blank.
+_LISTED_SOURCE, _BLANK_SOURCE = 3, 0.2
+# Lists have gaps and maps lack links, so differences in log-likelihood count for only this much.
+_TRUST = 0.7
 
 
 def cascade(reading: LinkReading, order: Order) -> Verdict:
@@ -46,7 +48,7 @@ def cascade(reading: LinkReading, order: Order) -> Verdict:
     # The first report opens the cascade. If several tie for that, the others follow as usual.
     counts = np.where(first, 1 - 1 / first.sum(), 1)
     opening = np.bincount(followed, first[follower] * strengths / reach[followed], n_nodes)
-    opening[heard[first]] = 1 / first.sum()
+    opening[heard[first]] = 1
 
     fits = []
     for outside, half_life in product(_OUTSIDE, _HALF_LIVES):
@@ -61,9 +63,12 @@ def cascade(reading: LinkReading, order: Order) -> Verdict:
         fits.append(fit + (counts * np.log(otherwise)).sum())
 
     joint = log_mean(fits) + normalized(np.log(reach + reach.mean() / 100))
-    joint[order.blanks] += np.log(_BLANK_SOURCE)
     by_chance = np.log(first.sum()) - np.log(n_nodes - places).sum()
-    return Verdict(normalized(joint), float(log_sum(joint) - by_chance))
+    evidence = float(log_sum(joint) - by_chance)
+    # A full list most often has its source at the head, and alone there.
+    joint[heard[first]] += np.log(_LISTED_SOURCE / first.sum() ** 2)
+    joint[order.blanks] += np.log(_BLANK_SOURCE)
+    return Verdict(normalized(_TRUST * joint), evidence)
 
 
 def _midway(before_place: np.ndarray, order: Order, gone: np.ndarray) -> np.ndarray:
