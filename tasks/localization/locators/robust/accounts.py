@@ -28,7 +28,9 @@ _SCOUTS = 48
 # Beyond this many links, an undeclared direction is not tried once plain hops are clear.
 _LARGE = 200_000
 # The log-odds beforehand of travel, if the weights look like flows between populations, and if not.
-_TRAVEL, _NO_TRAVEL = 4.0, -4.0
+_TRAVEL, _NO_TRAVEL = 6.0, -4.0
+# And where it is the last resort, on a small map without weights.
+_LAST_RESORT = 1.5
 # A map of districts or countries has at most about this many nodes.
 _PLACES = 300
 # A list of more than this share of all populations is no cascade.
@@ -120,7 +122,7 @@ class Inquiry:
         return Account("hops", plain, Verdict(answer, evidence), 0)
 
     def _travels(self) -> Iterator[Account]:
-        of_list, log_prior = self.of_list, 0.0
+        of_list, log_prior = self.of_list, _LAST_RESORT
         if self.flows:
             # The list may hold only places that the outbreak got to.
             gathered = cascade(self.flows[0], self.order.all_tied()).evidence

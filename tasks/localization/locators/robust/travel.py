@@ -46,7 +46,9 @@ CONSTANTS = Constants()
 
 # The chance that a source with a date is the first to report, and that a source reports nothing.
 _REPORTS_FIRST, _STAYS_SILENT = 0.7, 0.03
-# A busy place may be slower to report than its imports say: by its traffic to one of these powers.
+# A hazard is the exports to one of these powers, since the map's flows are rough,
+_POWERS = (0.7, 1.0)
+# over the traffic to one of these, since a busy place may be slower to report than its imports say.
 _DAMPINGS = (0, 0.3, 0.7)
 # Among populations, log-weights at a node correlate, and log-traffic deviates, by more than this.
 _TOGETHER, _UNEVEN = 0.1, 0.7
@@ -64,11 +66,12 @@ def travel(reading: LinkReading, order: Order, constants: Constants = CONSTANTS)
     exports[seen.nodes, np.arange(len(seen.nodes))] = 0
     exports += 1e-100
 
-    fits = [
-        fit
-        for wait, damping in product(seen.meanings_of_blank, _DAMPINGS)
-        for fit in _log_lifts(exports, traffic[seen.nodes], seen, wait, damping, constants)
-    ]
+    of_seen = traffic[seen.nodes]
+    fits: list[np.ndarray] = []
+    for power, damping in product(_POWERS, _DAMPINGS):
+        hazards, sizes = exports**power / of_seen**damping, of_seen ** (power - damping)
+        for wait in seen.meanings_of_blank:
+            fits += _log_lifts(hazards, sizes, of_seen, seen, wait, constants)
     joint = log_mean(fits) + normalized(constants.prior_power * np.log(traffic))
     evidence = float(log_sum(joint))
     joint[order.nodes] += np.log(constants.listed_source)
@@ -98,17 +101,16 @@ def _head_start(times: np.ndarray) -> float:
 
 def _log_lifts(
     exports: np.ndarray,
+    sizes: np.ndarray,
     traffic: np.ndarray,
     order: Order,
     blanks_wait: bool,
-    damping: float,
     constants: Constants,
 ) -> Iterator[np.ndarray]:
     """For each half-life, of each node as the source, given its `exports` to each observer."""
     n_heard, first = len(order.times), order.tie_start == 0
     places = np.arange(n_heard)
-    exports = exports / traffic**damping
-    by_size = order.lifts(traffic ** (1 - damping), blanks_wait)
+    by_size = order.lifts(sizes, blanks_wait)
     # Row k has the exports of all who heard before the k-th.
     secondary = np.cumsum(exports[order.heard] * np.sqrt(traffic[:n_heard, None]), axis=0)
     passed_on = order.lifts(secondary[order.tie_start - 1], blanks_wait)[places, places]
