@@ -12,7 +12,7 @@ import numpy as np
 from spreadlab.io.files.arrivals import Arrivals
 from spreadlab.io.files.numerals import BadCell
 from spreadlab.io.files.times import Clock, Times, parse_duration, parse_times, readable_unit
-from spreadlab.tasks.errors import InputError, counted, listed
+from spreadlab.tasks.errors import InputError, counted, listed, option
 from spreadlab.tasks.localization.localize import NEEDS, Needs
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.observations import Delay, Observations
@@ -38,30 +38,37 @@ def _delay_of(times: Times, beta: float | None, mean: Any, spread: Any) -> Delay
         if not (isinstance(beta, Real) and 1e-100 < beta <= 1):
             raise InputError(f"beta is {beta!r}, but must be above 0 and at most 1")
         if mean is not None or spread is not None:
-            raise InputError("give --beta or a link's delay, not both")
+            raise InputError(f"give {option('beta')} or a link's delay, not both")
         if real_time:
             raise InputError(
                 f"beta is a chance for each step, but the times are {times.kind}s. Leave it out, "
-                "or give a link's delay instead, as in --delay-mean 6h --delay-spread 2h"
+                f"or give a link's delay instead, as in {option('delay_mean', '6h')} and "
+                f"{option('delay_spread', '2h')}"
             )
     if mean is None and spread is None:
         return None
+    of_mean, of_spread = _named("delay_mean"), _named("delay_spread")
     if mean is None or spread is None:
-        raise InputError("a link's delay needs both --delay-mean and --delay-spread")
-    mean, spread = _length(mean, "--delay-mean", times), _length(spread, "--delay-spread", times)
+        raise InputError(f"a link's delay needs both {of_mean} and {of_spread}")
+    mean, spread = _length(mean, of_mean, times), _length(spread, of_spread, times)
     if not (0 < mean < 1e100 and 0 <= spread < 1e100):
-        raise InputError("--delay-mean must be above 0, and --delay-spread at least 0")
+        raise InputError(f"{of_mean} must be above 0, and {of_spread} at least 0")
     return Delay(mean, spread**2)
 
 
-def _length(given: Any, option: str, times: Times) -> float:
-    length, has_unit = parse_duration(given, option)
+def _named(keyword: str) -> str:
+    """An option as the subject of a sentence."""
+    return option(keyword).rstrip("=")
+
+
+def _length(given: Any, name: str, times: Times) -> float:
+    length, has_unit = parse_duration(given, name)
     if has_unit and times.kind == "number":
         raise InputError(
-            f"{option} is {given}, but the times are plain numbers. Give it in their unit, bare"
+            f"{name} is {given}, but the times are plain numbers. Give it in their unit, bare"
         )
     if not has_unit and times.kind != "number" and length:
-        raise InputError(f"the times are {times.kind}s, so {option} needs a unit, as in {given}h")
+        raise InputError(f"the times are {times.kind}s, so {name} needs a unit, as in {given}h")
     return length
 
 
@@ -71,18 +78,21 @@ def _horizon(times: Times, as_of: Any, clock: Clock) -> float | None:
         return None
     if isinstance(as_of, float) and as_of == np.inf:
         return as_of
+    name = _named("as_of")
     try:
         parsed = parse_times([as_of], clock)
     except BadCell as fault:
-        raise InputError(f"--as-of: {fault}") from None
+        raise InputError(f"{name}: {fault}") from None
     if parsed.kind != times.kind or np.isnan(parsed.values[0]):
-        raise InputError(f"--as-of is {as_of}, but must be a {times.kind}, as the times are")
+        raise InputError(f"{name} is {as_of}, but must be a {times.kind}, as the times are")
     if parsed.zoned != times.zoned and clock.timezone is None:
-        raise InputError("only one of --as-of and the times has a time zone. Give --timezone")
+        raise InputError(
+            f"only one of {name} and the times has a time zone. Give {option('timezone')}"
+        )
     later = int((times.values > parsed.values[0]).sum())
     if later:
         raise InputError(
-            f"--as-of is {as_of}, but {counted(later, 'observer')} heard after that. "
+            f"{name} is {as_of}, but {counted(later, 'observer')} heard after that. "
             "Give a later time, or leave it out"
         )
     return float(parsed.values[0])
@@ -101,8 +111,9 @@ def check_enough(network_map: NetworkMap, report: Observations, method: str, nee
         return
     if needs.delay and report.delay is None:
         raise InputError(
-            f"{method} must know how long a link takes. Give --beta if the times count steps, "
-            "or else --delay-mean and --delay-spread. robust and pearson need neither"
+            f"{method} must know how long a link takes. Give {option('beta')} if the times count "
+            f"steps, or else {option('delay_mean')} and {option('delay_spread')}. robust and "
+            "pearson need neither"
         )
     silence_counts = needs.uses_unreached and len(report.unreached) > 0
     fewest = needs.fewest_observers if silence_counts else max(needs.fewest_observers, 2)
