@@ -20,6 +20,8 @@ from spreadlab.tasks.localization.locators.robust.order import (
 from spreadlab.tasks.localization.locators.robust.readings import LinkReading, totals
 
 _SUSPECTS = 24
+# Blanks bend a correlation, so it uses them only with fewer times than this.
+_ENOUGH = 5
 _POWERS = 2.0 ** np.arange(7)
 # The log-probability that a unit of fit is worth. `python -m research.fit_accounts` finds it.
 _TRUST = 1.05
@@ -27,7 +29,7 @@ _TRUST = 1.05
 
 def shortest_paths(reading: LinkReading, order: Order, scouts: int | None = None) -> Verdict:
     """The correlation takes a search from each observer, or from so many `scouts`."""
-    fits = fit(reading.backward, order.thinned(scouts or len(order.nodes)))
+    fits = fit(reading.backward, order, scouts)
     return Verdict(normalized(_TRUST * fits), evidence_by_distance(reading, order, fits))
 
 
@@ -50,11 +52,14 @@ def evidence_by_distance(reading: LinkReading, order: Order, scores: np.ndarray)
     return float(log_mean([log_sum(of_suspects) + fair, gathered]) - np.log(len(scores)))
 
 
-def fit(backward: Links, order: Order) -> np.ndarray:
+def fit(backward: Links, order: Order, scouts: int | None = None) -> np.ndarray:
     """(√K − 1)·artanh ρ, added over two correlations ρ of time with distance.
 
     In one, all reports weigh alike. In the other, early ones weigh more, since delays add up.
     """
+    if len(order.times) >= _ENOUGH:
+        order = order._replace(nodes=order.heard)
+    order = order.thinned(scouts or len(order.nodes))
     n_heard, n_blank = len(order.times), len(order.blanks)
     weights = (order.tie_start / n_heard + 0.1) ** np.array([[0], [-2]])
     # Blanks count as a little late, and together for no more than a tenth of the others.
