@@ -29,7 +29,7 @@ DRAWS = {
         rng, simulated.gravity_flows(rng, 200)
     ),
     "lengths on 400 nodes": partial(simulated.over_links, delays="normal, 4 ± 1", weights="length"),
-    "a cascade on 400 nodes": partial(simulated.plain, watch="everyone reached", told_beta=False),
+    "a cascade on 400 nodes": simulated.cascade,
 }
 CASES = [
     Case(f"locate from files, {name}", "paper", partial(locating, draw))

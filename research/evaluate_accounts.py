@@ -70,6 +70,9 @@ def settings() -> Iterator[tuple[str, Draw, Rival]]:
         partial(with_wild_date, travelling),
         told_the_truth(effective_distance),
     )
+    yield "cascade", simulated.cascade, hops_alone
+    yield "cascade, 40% of links hidden", partial(simulated.cascade, hidden=0.4), hops_alone
+    yield "cascade, 40% of rows missing", partial(simulated.cascade, missing=0.4), hops_alone
     for watch in ("at random", "by degree", "those reached", "everyone reached"):
         for told in (True, False):
             draw = partial(simulated.plain, watch=watch, told_beta=told)

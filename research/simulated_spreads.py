@@ -114,5 +114,20 @@ def plain(rng: np.random.Generator, watch: str, told_beta: bool) -> Spread:
     return Spread(network, network, report, source)
 
 
+def cascade(rng: np.random.Generator, hidden: float = 0, missing: float = 0) -> Spread:
+    """Each link has one small chance. The list has all but the source and a `missing` share."""
+    network, listed = connected(social(rng, 400)), np.empty(0, int)
+    links, degrees = network.outgoing, network.degrees
+    while len(listed) < 10:
+        passes = rng.random(len(links.indices)) < 1.1 * degrees.mean() / (degrees**2).mean()
+        delays = np.where(passes, rng.lognormal(0, 1.5, len(passes)), np.inf)
+        source = int(rng.integers(network.n_nodes))
+        times = dijkstra(links.to_scipy(delays), indices=source)
+        kept = rng.random(len(times)) >= missing
+        listed = np.flatnonzero(np.isfinite(times) & (times > 0) & kept)
+    seen = network.with_edges(network.edges[rng.random(network.n_edges) >= hidden])
+    return Spread(seen, seen, Observations.of(listed, times[listed]), source)
+
+
 def is_informative(spread: Spread) -> bool:
     return len(spread.report.times) >= 3 and bool(np.ptp(spread.report.times))

@@ -171,10 +171,7 @@ def over_links(weights, directed=False):
         (over_links("strength"), ("hops", "both", "strength")),
         (over_links("length", directed=True), ("hops", "along", "length")),
         (evaluate_accounts.travelling, ("travel", "both", "strength")),
-        (
-            lambda rng: simulated_spreads.plain(rng, "everyone reached", False),
-            ("cascade", "both", None),
-        ),
+        (simulated_spreads.cascade, ("cascade", "both", None)),
     ],
 )
 def test_it_mostly_takes_the_true_account(draw, truth):
