@@ -22,7 +22,7 @@ def checked_scores(network: Network, values: Any, what: str) -> np.ndarray:
         raise InputError(
             f"{what} gave what looks like nodes in order, where a score for each node was due. A "
             "function that picks nodes must take `k`, and a list of them enters as "
-            'rankings=[{"nodes": ...}]. If these are scores, give them as floats'
+            '{"nodes": [...]}. If these are scores, give them as floats'
         )
     scores = node_values(network, values, what)
     if np.isnan(scores).any():

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import spreadlab as sl
 from spreadlab.inputs.entrants import entrant
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.convert import to_network
@@ -70,6 +71,10 @@ def test_what_is_unclear_or_wrong_is_refused(argument, network, message):
 def test_a_file_of_nodes_keeps_its_order(tmp_path):
     (tmp_path / "picks.txt").write_text("d\na\nc\n")
     assert top_two({"nodes": "picks.txt"}, LETTERED, tmp_path) == ["d", "a"]
+
+
+def test_a_picker_can_place_observers():
+    assert sl.place(LETTERED, 2, lambda k: list("dbc")[:k]).index.tolist() == ["d", "b"]
 
 
 @pytest.mark.parametrize("name", [*RANKINGS, *PICKERS])

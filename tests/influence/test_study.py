@@ -8,6 +8,7 @@ from scipy.stats import kendalltau, ttest_rel
 import spreadlab as sl
 from spreadlab.commands import main
 from spreadlab.kinds.influence import repeat
+from spreadlab.kinds.influence.sections import printed
 
 KARATE = nx.Graph(nx.karate_club_graph().edges)
 QUICK = {"infection": [1, 2], "k": [1, 5], "runs": 100, "repeats": 3}
@@ -154,13 +155,20 @@ def test_the_figure_shows_the_means():
     assert panel.lines[0].get_ydata() == pytest.approx(gain.values)
 
 
+def test_the_table_marks_what_differs_from_the_baseline():
+    ds = judged("mesh", ["degree", "random", "best_set"], spread="threshold", k=20, runs=200)
+    rows = {row.split()[0]: row.split()[-1] for row in printed(ds).splitlines()[-3:]}
+    assert (rows["random"], rows["best_set"]) == ("−", "+")
+    assert "infection" not in printed(ds)
+
+
 @pytest.mark.slow
 def test_from_a_study_file_to_the_report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.py").write_text("def last(network, k):\n    return list(range(k, 0, -1))\n")
     (tmp_path / "study.toml").write_text(
         '[influence]\nnetworks = [{name = "ba", N = [100, 200]}]\nrankings = ["degree"]\n'
-        'spread = ["sir", "threshold"]\nd_J = [0, 0.3]\nruns = 64\nrepeats = 2\n'
+        'spread = ["threshold", "sir"]\nd_J = [0, 0.3]\nruns = 64\nrepeats = 2\n'
     )
     line = ["run", "study.toml", "--cluster", "serial", "--ranking", "mine.py:last"]
     ran = CliRunner().invoke(main, line, catch_exceptions=False)

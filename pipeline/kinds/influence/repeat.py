@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from dask.delayed import Delayed
 
-from spreadlab.engine.block_jobs import Series, _BlockJob
+from spreadlab.engine.block_jobs import Series
 from spreadlab.engine.blocks import Block, Pace
 from spreadlab.engine.calls import Watch
 from spreadlab.engine.executors import Executor
@@ -47,7 +47,7 @@ class Repeat:
         yield from awaiting(needed for _, at in results for needed in self._needs(at))
         block = self._without_lost(ledger)
         series = Series(self._plan, ledger, executor, self._judging, _CUTS, pace)
-        yield from (_BlockJob(series, part) for part in block.cut(_CUTS, lambda: pace.size))
+        yield from series.jobs_for(block)
 
     def _needs(self, at: dict[str, Any]) -> Iterator[Awaited]:
         """Each in turn, as far as those before it can be had."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
@@ -81,9 +82,8 @@ def _on_worst_maps(ds: xr.Dataset) -> Iterator[Table]:
 def _curves(ds: xr.Dataset, y: str, *axes: str) -> Iterator[Part]:
     for x in axes:
         if ds.sizes.get(x, 0) > 1:
-            yield Picture(
-                f"influence-{y}-by-{x}", _MEANINGS[y], partial(figures.influence, ds, y, x)
-            )
+            draw = partial(figures.influence, ds, y, x)
+            yield Picture(f"influence-{y}-by-{x}", _MEANINGS[y], draw)
 
 
 def _table(ds: xr.Dataset, measure: str, form: str, suffix: str = "") -> Iterator[Table]:
@@ -94,22 +94,22 @@ def _table(ds: xr.Dataset, measure: str, form: str, suffix: str = "") -> Iterato
         str(axis) for axis in ds[measure].dims if axis not in ("network", "ranking", "repeat")
     ]
     at = typical(ds[measure], others)
-    card = scorecard(ds.sel({axis: [label] for axis, label in at.items()}), measure=measure).sel(at)
+    card = scorecard(ds.sel(at), measure=measure)
+    card = card.squeeze([axis for axis in at if axis in card.dims])
     mean, error, p, difference = (
         grid(card[name], ["ranking"], "network")
         for name in (measure, f"{measure}_se", "p_adjusted", "difference")
     )
     differs = p.reindex_like(mean) < _SIGNIFICANT
     above = difference.reindex_like(mean) > 0
-    marks = pd.DataFrame("  ", mean.index, mean.columns)
-    shown = written(mean, form, error) + marks.mask(differs & above, " +").mask(
-        differs & ~above, " −"
-    )
+    marks = np.select([differs & above, differs], [" +", " −"], "  ")
+    shown = written(mean, form, error) + pd.DataFrame(marks, mean.index, mean.columns)
     bold = mean == (mean.min() if measure == "imprecision" else mean.max())
     if measure == "kendall":
         ceiling = card.ceiling.max("ranking").expand_dims(ranking=["(ceiling)"])
         shown = pd.concat([shown, written(grid(ceiling, ["ranking"], "network"), form)])
-    setting = described({} if measure == "monotonicity" and not at["d_J"] else at)
+    idle = measure == "monotonicity" or "infection" not in card.coords
+    setting = described({a: label for a, label in at.items() if a != "infection" or not idle})
     caption = (
         f"{NAMES[measure][0].upper()}{NAMES[measure][1:]}{' at ' * bool(setting)}{setting}, ± "
         f"standard error. + and − are above and below {card.baseline} at an adjusted p < "
