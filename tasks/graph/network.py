@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.tasks.errors import InputError, option, unknown_name
 from spreadlab.tasks.graph.links import Arcs, Links, arcs_of, fault_in_weights, simplified
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.streams import digest
@@ -155,7 +155,7 @@ class Network:
 
     def _check_weights(self, weighting: str) -> None:
         if fault := fault_in_weights(self.arcs, self.labels):
-            raise InputError(f'{fault}. Mend it, or set weights to "ignore"')
+            raise InputError(f"{fault}. Mend it, or give {option('weights', 'ignore')}")
         # How often a link is repeated, as in a log of messages, is a strength too.
         if self.arcs.weights is None and not (weighting == "strength" and self.n_repeats):
             raise InputError(f"the network has no weights to read as {weighting}s")

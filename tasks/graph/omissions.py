@@ -6,7 +6,7 @@ from contextvars import ContextVar
 
 import numpy as np
 
-from spreadlab.tasks.errors import InputError, counted
+from spreadlab.tasks.errors import InputError, counted, option
 from spreadlab.tasks.graph.links import fault_in_weights
 from spreadlab.tasks.graph.network import Network
 
@@ -41,7 +41,7 @@ def left_out(network: Network) -> list[str]:
     repeats = 0 if network.weighting == "strength" else network.n_repeats
     loops = int(np.count_nonzero(arcs.tails == arcs.heads))
     may_use_direction, may_use_weights = (
-        _left_open.get() and option is None for option in network.asked
+        _left_open.get() and asked is None for asked in network.asked
     )
     may_use_weights = may_use_weights and not fault_in_weights(arcs, network.labels)
     losses = {
@@ -66,8 +66,9 @@ def check_weights_can_go(network: Network) -> None:
     if network.asked.weights is None and only_weights_tell(network):
         raise InputError(
             f"nearly every pair of the {network.n_nodes:,} nodes is linked, so only the weights "
-            'tell them apart. Set weights to "strength" if more is closer, or to "length" if more '
-            'is farther; "ignore" goes on without them'
+            f"tell them apart. Give {option('weights', 'strength')} if more is closer, or "
+            f"{option('weights', 'length')} if more is farther; {option('weights', 'ignore')} goes "
+            "on without them"
         )
 
 

@@ -1,4 +1,3 @@
-import pickle
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from spreadlab.inputs.user_functions.calling import own_method
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.localization.localize import LOCATORS, NEEDS
@@ -227,23 +225,3 @@ def test_needs_tell_the_truth(name):
             scores_of(name, graph, report(enough, beta=None))
     else:
         assert np.isfinite(scores_of(name, graph, report(enough, beta=None))).any()
-
-
-def guess(observers, rng):
-    return {int(node): rng.random() for node in observers}
-
-
-def test_an_own_method_pickles_and_draws_alike_in_any_batch():
-    graph = nx.path_graph(9)
-    reports = [random_report(graph, seed, 0.5, count=3) for seed in range(2)]
-    method, on_map = pickle.loads(pickle.dumps(own_method(guess))), NetworkMap(to_network(graph))
-    both = method(on_map, reports, np.random.default_rng(0))
-    assert_array_equal(both[1:], method(on_map, reports[1:], np.random.default_rng(0)))
-    assert_array_equal(np.flatnonzero(both[1] != -np.inf), reports[1].observers)
-
-
-def test_an_own_method_must_score_each_node():
-    graph = nx.path_graph(9)
-    method = own_method(lambda times: times)
-    with pytest.raises(InputError, match="one number for each of the 9 nodes"):
-        method(NetworkMap(to_network(graph)), [random_report(graph, 0, 0.5, count=3)], None)

@@ -151,6 +151,13 @@ def test_an_unweighted_question_about_a_complete_graph_is_refused():
     assert sl.centrality(flows, "degree", weights="ignore").nunique() == 1
 
 
+def test_a_bad_weight_stops_only_the_rankings_that_use_it():
+    graph = nx.Graph([(0, 1, {"weight": 2}), (1, 2, {"weight": -1})])
+    assert sl.centrality(graph, "betweenness").idxmax() == 1
+    with pytest.raises(sl.InputError, match=r'weight -1.*weights="ignore"'):
+        sl.centrality(graph, "pagerank")
+
+
 def test_the_command_takes_direction_weights_and_settings(tmp_path):
     path = tmp_path / "flows.csv"
     path.write_text("source,target,weight\na,b,4\nb,c,2\na,c,6\n")

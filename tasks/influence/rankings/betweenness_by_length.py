@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.errors import InputError, option
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.paths import shortest_paths
 from spreadlab.tasks.graph.search import WORD, lowest_bit, unsigned_lists, without_lowest_bit
@@ -21,7 +21,7 @@ def dependencies_by_length(network: Network, sources: np.ndarray) -> np.ndarray:
         if counts.max() == np.inf:
             raise InputError(
                 "more than 1e308 paths tie for the shortest, which betweenness can count only "
-                'without weights: set weights to "ignore"'
+                f"without weights: give {option('weights', 'ignore')}"
             )
         _add_dependencies(*incoming, *paths, counts, dependencies)
         dependencies[word, np.arange(len(word))] = 0

@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.errors import InputError, option
 from spreadlab.tasks.graph.network import Arcs, Links, Network
 from spreadlab.tasks.graph.ordering import breadth_first
 from spreadlab.tasks.graph.search import search
@@ -82,7 +82,7 @@ def _by_power_iteration(links: Links) -> np.ndarray:
             return x
     raise InputError(
         "eigenvector does not settle on this directed network, which has no cycle or several that "
-        "vie for the lead. Use pagerank, or set directed to false"
+        f"vie for the lead. Use pagerank, or give {option('directed', False)}"
     )
 
 
