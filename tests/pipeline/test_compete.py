@@ -319,6 +319,7 @@ def test_rankings_see_the_wrong_map_and_play_on_the_true_one(whole):
     assert match.coverage.iloc[-1] == stored
 
 
+@pytest.mark.slow
 def test_wrong_maps_extend_a_store_alike_on_a_cluster(store, client):
     compete(store=store)
     study = {"d_J": [0, 0.3], "rankings": [*CONTEST["rankings"], "random"]}

@@ -61,6 +61,12 @@ def test_performance_follows_a_selection(five):
     assert sl.standings(five.sel(ranking="degree")).wins == sl.standings(five).wins[0, 0]
 
 
+def test_standings_against_one_opponent(five):
+    table = sl.standings(five.sel(opponent="degree")).sel(network="sf", ranking="k_shell")
+    duel = five.coverage.sel(ranking="k_shell", opponent="degree")
+    assert (table.performance, table.losses) == (pytest.approx(duel.mean().item()), 1)
+
+
 def test_selecting_a_challengers_opponent_gives_it_no_performance(challenged):
     assert challenged.sel(ranking="degree").performance.isnull().all()
 
@@ -120,11 +126,13 @@ def test_rankings_that_are_alike_lead_together(five):
 def test_a_challenger_is_shown_against_each_opponent_and_has_no_place(challenged):
     assert sl.standings(challenged).place.isnull().all()
     tables = parts(challenged, Table)
+    assert tables["sir-coverage-fair"].shown.index[-1] == ("lowest_degree",)
     assert not in_bold(tables["performance-fair"]) | in_bold(tables["challenger-fair"])
     assert set(tables["challenger-fair"].shown.index) == {
         ("lowest_degree", "degree"),
         ("lowest_degree", "closeness"),
     }
+    assert "lowest_degree degree" in performance_tables(challenged)
     (panel,) = sl.plot.performance(challenged).axes
     opponents = [label.get_text() for label in panel.get_yticklabels()]
     won = challenged.coverage.sel(ranking="lowest_degree", opponent=opponents)
@@ -151,7 +159,7 @@ def test_tables_and_figures_count_the_finished_repeats(five):
     for draw in (sl.plot.performance, sl.plot.head_to_head):
         assert "5 to 8 repeats" in draw(ds).get_suptitle()
     assert "Means of 8 repeats" in parts(five, Table)["performance-fair"].caption
-    assert "over 8 repeats, or the number in brackets" in performance_tables(ds)
+    assert "5 to 8 repeats (in brackets)" in performance_tables(ds)
 
 
 def test_a_saturated_sir_benchmark_ranks_nobody():
@@ -191,6 +199,7 @@ def test_the_course_shows_the_target():
     )
 
 
+@pytest.mark.slow
 def test_settings_given_as_lists_get_rows_and_curves():
     ds = compete(networks={"name": "sf", "N": [100, 140]}, d_J=[0.2, 0.4])
     table = parts(ds, Table)["performance-fair"]

@@ -18,6 +18,7 @@ from spreadlab.kinds.competition.replay import Replay, one_contest, replays
 from spreadlab.reporting.parts import Picture, Remark
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.generators import MODELS
+from spreadlab.tasks.versions import RESULTS_VERSIONS
 
 _OWN_MAP = "sl.plot.opinions(sl.replay(...)) draws any match."
 
@@ -115,9 +116,13 @@ def _argument(here: xr.Dataset, axis: str, label: str) -> dict[str, Any]:
 
 
 def _built_in_rankings(here: xr.Dataset) -> dict[str, dict[str, Any]]:
-    """A store holds nobody's code."""
-    arguments = {label: _argument(here, "ranking", label) for label in here.ranking.values.tolist()}
-    return {label: argument for label, argument in arguments.items() if "name" in argument}
+    """A store holds nobody's code, and a built-in of another results version plays otherwise."""
+    return {
+        label: _argument(here, "ranking", label)
+        for label, identity in identities(here, "ranking").items()
+        if label in here.indexes["ranking"] and "name" in identity
+        if identity.get("results_version") == RESULTS_VERSIONS.get(("ranking", identity["name"]))
+    }
 
 
 def _replayed(

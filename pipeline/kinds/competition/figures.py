@@ -14,7 +14,6 @@ from spreadlab.drawing.curves import curve_panels
 from spreadlab.drawing.heat_maps import heat_maps
 from spreadlab.drawing.selection import (
     NothingToDraw,
-    count_text,
     first_setting,
     is_model,
     selected,
@@ -32,6 +31,7 @@ from spreadlab.drawing.style import (
 )
 from spreadlab.io.output import plot_text
 from spreadlab.kinds.competition import summary, verdicts
+from spreadlab.kinds.competition.cells import trials_text
 from spreadlab.kinds.competition.performance import setting_axes
 from spreadlab.reporting.averages import margin
 from spreadlab.tasks.errors import unknown_name
@@ -68,7 +68,7 @@ def head_to_head(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figu
     ds, setting = _at_one_setting(results, where)
     pairs = summary.head_to_head(ds)
     # Rankings that have met only a challenger stand in the order of how they fared against it.
-    order = best_first(pairs.coverage.mean("opponent")).index
+    order = _best_first(pairs.coverage.mean("opponent")).index
     opponents = order.union(pairs.indexes["opponent"], sort=False)
     pairs = pairs.reindex(ranking=order, opponent=opponents)
     return heat_maps(
@@ -114,10 +114,10 @@ def ranks(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
     """
     ds, setting = _at_one_setting(results, where)
     table = summary.standings(ds)
-    won = best_first(without_gaps(table.performance.where(table.place.notnull()), "network"))
+    won = _best_first(without_gaps(table.performance.where(table.place.notnull()), "network"))
     benchmarks = {
-        f"Alone (SIR)\n{counted(table.sir_runs, 'run')}": verdicts.sir_places(ds),
-        f"In competition\n{counted(table.repeats, 'repeat')}": table.place,
+        f"Alone (SIR)\n{trials_text(table.sir_runs, 'run')}": verdicts.sir_places(ds),
+        f"In competition\n{trials_text(table.repeats, 'repeat')}": table.place,
     }
     frames = {name: _frame(each).reindex_like(won) for name, each in benchmarks.items()}
     alone = next(iter(frames))
@@ -148,20 +148,10 @@ def challenger(
     return _challengers(ds, verdicts.challengers(ds), setting, x, ax)
 
 
-def best_first(values: xr.DataArray) -> pd.DataFrame:
+def _best_first(values: xr.DataArray) -> pd.DataFrame:
     """Rankings by networks, in order of the rankings' means."""
     table = _frame(values)
     return table.loc[table.mean(axis=1).sort_values(ascending=False, kind="stable").index]
-
-
-def counted(counts: xr.DataArray, trial: str) -> str:
-    """How many trials stand behind the values that have any.
-
-    >>> counted(xr.DataArray([0, 7, 10]), "repeat"), counted(xr.DataArray([1]), "repeat")
-    ('7 to 10 repeats', '1 repeat')
-    """
-    number = count_text(counts)
-    return f"{number} {trial}{'s' * (number != '1')}"
 
 
 def _challengers(
@@ -212,7 +202,7 @@ def _bars(groups: Mapping[str, Any], ds: xr.Dataset, title: str, ax: AxesArgumen
     parts = {}
     for prefix, (means, reach) in groups.items():
         means = without_gaps(means, "network", "ranking")
-        order = best_first(means).index.tolist()
+        order = _best_first(means).index.tolist()
         for kind, networks in _by_kind(ds, means.network.values.tolist()).items():
             parts[prefix + kind] = [
                 each.sel(ranking=order, network=networks) for each in (means, reach)
@@ -271,7 +261,7 @@ def _at_one_setting(
 
 
 def _title(what: str, setting: str, repeats: xr.DataArray) -> str:
-    return f"{what} ({counted(repeats, 'repeat')})\n{setting}".strip()
+    return f"{what} ({trials_text(repeats, 'repeat')})\n{setting}".strip()
 
 
 def _by_kind(ds: xr.Dataset, networks: list[str]) -> dict[str, list[str]]:

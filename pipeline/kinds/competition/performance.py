@@ -34,7 +34,9 @@ def with_performance(ds: xr.Dataset) -> xr.Dataset:
     if "scoring" not in ds.dims:
         protocols = json.loads(ds.attrs["identities"])["protocol"]
         scoring = [protocols[label]["scoring"] for label in ds.protocol.values.ravel()]
-        ds = ds.assign(scoring=(ds.protocol.dims, np.reshape(scoring, ds.protocol.shape)))
+        ds = ds.assign(
+            scoring=(ds.protocol.dims, np.array(scoring, object).reshape(ds.protocol.shape))
+        )
     if ds.sizes.get("protocol") == 1:
         ds = ds.squeeze("protocol")
     entered = (ds.state != State.UNASKED).any(["ranking", "priority", "repeat"])

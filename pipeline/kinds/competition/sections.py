@@ -8,9 +8,9 @@ import pandas as pd
 import xarray as xr
 
 from spreadlab.drawing.selection import is_numeric, setting_text, settings, with_all_axes
-from spreadlab.kinds.competition import figures, verdicts
+from spreadlab.kinds.competition import cells, figures, verdicts
+from spreadlab.kinds.competition.cells import basis, by_ranking, trials_text
 from spreadlab.kinds.competition.featured_match import featured_match
-from spreadlab.kinds.competition.figures import best_first, counted
 from spreadlab.kinds.competition.performance import performance_by_repeat, setting_axes
 from spreadlab.kinds.competition.summary import (
     competition_results,
@@ -74,14 +74,13 @@ def _winners(ds: xr.Dataset, protocol: str) -> Iterator[Part]:
 
 def _record(table: xr.Dataset, protocol: str) -> Table:
     names = ["wins", "draws", "losses"]
-    wins, draws, losses = (written(_by_ranking(table, table[name]), ".0f") for name in names)
     return Table(
         f"wins-{protocol}",
         "Wins / draws / losses: how many opponents a ranking clearly beats head to head, cannot be "
-        f"told from in {counted(table.repeats, 'repeat')}, and clearly loses to. One that routs "
+        f"told from in {trials_text(table.repeats, 'repeat')}, and clearly loses to. One that routs "
         "the weak can have the best performance, and still lose to the strong.",
         _rows(table[[*names, "repeats"]].where(table.repeats > 0), "ranking"),
-        (wins + " / " + draws + " / " + losses).where(wins != MISSING, MISSING),
+        cells.record(table),
     )
 
 
@@ -90,18 +89,14 @@ def _challengers(ds: xr.Dataset, protocol: str) -> Iterator[Part]:
     if not challengers.any():
         return
     pairs = head_to_head(ds).drop_vars(["overlap", "overlap_se", "top"]).where(challengers)
-    rows = [*setting_axes(ds), "ranking", "opponent"]
-    means, errors, repeats, outcomes = (
-        grid(pairs[name], rows, "network")
-        for name in ("coverage", "coverage_se", "repeats", "outcome")
-    )
+    shown = cells.duels(pairs)
     yield Table(
         f"challenger-{protocol}",
         f"The percentage of nodes that the challenger wins against each opponent {_picks(ds)}. "
-        f"{_basis(pairs.repeats, 'repeat')} Bold marks a clear win.",
+        f"{basis(pairs.repeats, 'repeat')} Bold marks a clear win.",
         _rows(pairs.where(pairs.repeats > 0), "ranking", "opponent"),
-        _with_counts(written(means, ".1f", errors), repeats),
-        outcomes.reindex_like(means) == 1,
+        shown,
+        cells.by_pair(pairs.outcome, pairs).reindex_like(shown) == 1,
     )
     caption = "What the challenger wins against each opponent"
     yield from _along_settings(ds, figures.challenger, f"challenger-{protocol}", caption)
@@ -177,7 +172,7 @@ def _saturation(table: xr.Dataset) -> Remark:
 
 def _marking_saturated(part: Table, table: xr.Dataset) -> Table:
     assert part.shown is not None
-    saturated = _by_ranking(table, table.sir_saturated.broadcast_like(table.sir_coverage))
+    saturated = by_ranking(table, table.sir_saturated.broadcast_like(table.sir_coverage))
     marked = saturated.reindex_like(part.shown).astype(bool) & (part.shown != MISSING)
     if not marked.any(axis=None):
         return part
@@ -196,35 +191,14 @@ def _standing(
     form: str = ".1f",
 ) -> Table:
     names = [variable, f"{variable}_se", f"{trial}s"]
-    means, errors, counts = (_by_ranking(table, table[name]) for name in names)
-    basis = _basis(table[names[-1]], trial.replace("sir_", ""))
+    shown = cells.standing(table, variable, names[-1], form)
     return Table(
         f"{variable.replace('_', '-')}-{protocol}",
-        f"{caption} {basis} {_BOLD}",
+        f"{caption} {basis(table[names[-1]], trial.removeprefix('sir_'))} {_BOLD}",
         _rows(table[names].where(table[variable].notnull()), "ranking"),
-        _with_counts(written(means, form, errors), counts),
-        _by_ranking(table, bold).reindex_like(means).astype(bool),
+        shown,
+        by_ranking(table, bold).reindex_like(shown).astype(bool),
     )
-
-
-def _by_ranking(table: xr.Dataset, values: xr.DataArray) -> pd.DataFrame:
-    """Every table has the rankings in one order: that of their performance."""
-    axes = setting_axes(table)
-    order = best_first(table.performance.mean(axes)).index.tolist()
-    return grid(values.sel(ranking=order), [*axes, "ranking"], "network")
-
-
-def _basis(counts: xr.DataArray, trial: str) -> str:
-    words = counted(counts, trial)
-    return f"Means of {words}{' (in brackets)' * (' to ' in words)}, with standard errors."
-
-
-def _with_counts(shown: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
-    """Each cell gives its own count, unless all have the same."""
-    counts = counts.reindex_like(shown).where(shown != MISSING)
-    if counts.empty or counts.min(axis=None) == counts.max(axis=None):
-        return shown
-    return shown + counts.map(lambda count: "" if pd.isna(count) else f" ({count:,.0f})")
 
 
 def _rows(ds: xr.Dataset, *axes: str) -> pd.DataFrame:
@@ -262,8 +236,8 @@ def _separation(ds: xr.Dataset, protocol: str) -> Table:
     return Table(
         f"separation-{protocol}",
         "How well each benchmark tells rankings apart (Table 4): the lead of the highest mean, as "
-        f"a percentage of itself, from {counted(table.sir_runs, 'SIR run')} and "
-        f"{counted(table.repeats, 'repeat')}.",
+        f"a percentage of itself, from {trials_text(table.sir_runs, 'SIR run')} and "
+        f"{trials_text(table.repeats, 'repeat')}.",
         _rows(leads, "benchmark"),
         written(grid(values, [*setting_axes(ds), "lead over", "benchmark"], "network"), ".2f"),
     )
@@ -280,7 +254,7 @@ def _likeness(ds: xr.Dataset, protocol: str) -> Iterator[Table]:
         yield Table(
             f"fingerprints-{protocol}",
             "Fingerprints: how the rankings' performance on each network correlates with that on "
-            f"each model, from {counted(standings(ds).repeats, 'repeat')}.",
+            f"each model, from {trials_text(standings(ds).repeats, 'repeat')}.",
             _rows(likeness, "model"),
             written(shown, ".2f"),
         )

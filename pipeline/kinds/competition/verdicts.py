@@ -84,6 +84,7 @@ def _of_each_ranking(marks: xr.DataArray) -> xr.DataArray:
 
 
 def _leads(values: xr.DataArray) -> xr.DataArray:
+    values = values.reset_coords(drop=True)
     others = values.rename(ranking="opponent")
     return (values - others).where(values.ranking != others.opponent)
 
