@@ -22,13 +22,13 @@ def by_pair(values: xr.DataArray, pairs: xr.Dataset) -> pd.DataFrame:
 
 def standing(standings: xr.Dataset, name: str, counts: str, form: str = ".1f") -> pd.DataFrame:
     frames = (by_ranking(standings, standings[each]) for each in (name, f"{name}_se", counts))
-    return _means(*frames, form=form)
+    return _means(form, *frames)
 
 
 def duels(pairs: xr.Dataset) -> pd.DataFrame:
     """From `head_to_head`."""
     frames = (by_pair(pairs[each], pairs) for each in ("coverage", "coverage_se", "repeats"))
-    return _means(*frames, form=".1f")
+    return _means(".1f", *frames)
 
 
 def record(standings: xr.Dataset) -> pd.DataFrame:
@@ -53,7 +53,7 @@ def trials_text(counts: xr.DataArray, trial: str) -> str:
 
 
 def _means(
-    means: pd.DataFrame, errors: pd.DataFrame, counts: pd.DataFrame, form: str
+    form: str, means: pd.DataFrame, errors: pd.DataFrame, counts: pd.DataFrame
 ) -> pd.DataFrame:
     """Each cell gives its own count, unless all have the same."""
     shown, counts = written(means, form, errors), counts.reindex_like(means).where(means.notna())

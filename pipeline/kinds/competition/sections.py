@@ -77,8 +77,8 @@ def _record(table: xr.Dataset, protocol: str) -> Table:
     return Table(
         f"wins-{protocol}",
         "Wins / draws / losses: how many opponents a ranking clearly beats head to head, cannot be "
-        f"told from in {trials_text(table.repeats, 'repeat')}, and clearly loses to. One that routs "
-        "the weak can have the best performance, and still lose to the strong.",
+        f"told from in {trials_text(table.repeats, 'repeat')}, and clearly loses to. One that "
+        "routs the weak can have the best performance, and still lose to the strong.",
         _rows(table[[*names, "repeats"]].where(table.repeats > 0), "ranking"),
         cells.record(table),
     )
