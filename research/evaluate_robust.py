@@ -1,170 +1,171 @@
-"""How `robust` compares with the first paper's methods: prints the tables of its docs page.
+"""Prints the tables of docs/how-it-works/robust.md.
 
-Usage: python -m research.evaluate_robust paper STORE [MODIFICATION ...]
-       python -m research.evaluate_robust unfitted STORE [NETWORK_FILE ...]
+    python -m research.evaluate_robust paper|reports|snapshots|others [SEEDS]
 
-Results are kept in the zarr store STORE, so a run can be stopped and resumed.
+The trials come from random streams that nothing was fitted on or chosen by.
 """
 
 import sys
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import product
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from tqdm import trange
 
-import spreadlab as sl
+from spreadlab.inputs.networks import as_network
+from spreadlab.tasks.graph.generators import MODELS
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.localization.build import connected
+from spreadlab.tasks.localization.localize import LOCATORS
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
-from spreadlab.tasks.localization.locators.robust import credible_set, robust
+from spreadlab.tasks.localization.locators.robust import credible_set
 from spreadlab.tasks.localization.observations import Observations
-from spreadlab.tasks.localization.propagate import arrival_times, si
-from spreadlab.tasks.localization.score import credible_set_size
+from spreadlab.tasks.localization.perturb import MODIFICATIONS
+from spreadlab.tasks.localization.propagate import delays, observer_count, si
+from spreadlab.tasks.localization.score import score
+from spreadlab.tasks.streams import stream
 
-NETWORKS = ["er", "ba", "facebook", "email", "california"]
 BETA_AND_R = [(0.5, 0.1), (0.75, 0.2), (0.95, 0.3)]
+MAPS = [("none", 0), *product(["add", "hide", "fluctuate"], [0.2, 0.4, 0.6])]
 RIVALS = ["lptva", "gmla", "pearson"]
-SETTING = ["network", "beta", "r", "modification", "d_J"]
-WITHOUT_BETA = {"name": "robust", "use_beta": False}
-CONFIDENCE = 0.9
+BASELINES = ["jordan", "rumor_centrality", "netsleuth"]
+BINS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97, 1]
+
+Rng = np.random.Generator
 
 
-def trials(store, networks, beta_and_r=BETA_AND_R, **grid) -> pd.DataFrame:
-    """A row for each setting and seed, with each method's precision and rank."""
-    found = [
-        sl.sweep(networks, beta=beta, r=r, store=store, client="serial", **grid)
-        for beta, r in beta_and_r
-    ]
-    rows = pd.concat(results[["precision", "rank"]].to_dataframe() for results in found)
-    rows = rows.unstack("locator", sort=False).dropna()
-    # The unmodified network is the same under every modification: count it once.
-    modification, d_J = map(rows.index.get_level_values, ["modification", "d_J"])
-    return rows[(d_J > 0) | (modification == grid["modification"][0])]
+class Trial(NamedTuple):
+    setting: dict[str, object]
+    report: Observations
+    source: int
 
 
-def show(title: str, table: pd.DataFrame) -> None:
-    print(f"\n{title}\n{table.round(3).to_string()}", flush=True)
+Trials = Callable[[Network, Rng], Iterator[tuple[Network, list[Trial]]]]
 
 
-# A sweep records only the source's rank. Ranking the credible set first, and then last, tells both
-# its size and whether it holds the source. The three methods below share one localization.
+def run(
+    networks: Mapping[str, object], trials: Trials, rivals: Iterable[str], seeds: int
+) -> pd.DataFrame:
+    """A row for each trial: its setting, each method's precision, and what `robust` claimed."""
+    fixed = {
+        name: connected(as_network(given)) for name, given in networks.items() if name not in MODELS
+    }
+    rows = []
+    for seed, name in ((seed, name) for seed in trange(seeds, disable=None) for name in networks):
+        rng = stream("evaluating robust", trials.__name__, name, seed)
+        network = fixed[name] if name in fixed else connected(MODELS[name](rng))
+        for seen, batch in trials(network, rng):
+            on_map, reports = NetworkMap(seen), [trial.report for trial in batch]
+            found = {method: LOCATORS[method](on_map, reports) for method in [*rivals, "robust"]}
+            for i, (setting, _, source) in enumerate(batch):
+                hits = {method: score(found[method][[i]], source)[0][0] for method in found}
+                likely = credible_set(found["robust"][i], 0.9)
+                claims = {"claimed": np.exp(found["robust"][i].max()), "held": source in likely}
+                rows.append({"network": name, **setting, **hits, **claims, "size": len(likely)})
+    return pd.DataFrame(rows)
 
 
-@lru_cache(maxsize=1024)
-def _located(network, observers: bytes, times: bytes, beta: float) -> np.ndarray:
-    report = Observations.of(np.frombuffer(observers, np.int32), np.frombuffer(times), beta=beta)
-    return robust(NetworkMap(network), [report])[0]
+def show(rows: pd.DataFrame, rivals: list[str], *groupings: list[str]) -> None:
+    """The best rival is picked afresh in each setting, on these same trials."""
+    setting = list(rows.columns[: rows.columns.get_loc(rivals[0])])
+    winner = rows.groupby(setting)[rivals].transform("mean").to_numpy().argmax(axis=1)
+    rows = rows.assign(best=rows[rivals].to_numpy()[np.arange(len(rows)), winner], all="all")
+    for grouping in [*groupings, ["all"]]:
+        groups = rows.assign(gain=rows.robust - rows.best).groupby(grouping, sort=False)
+        table = groups[[*rivals, "best", "robust", "claimed", "held"]].mean()
+        table["misses"] = (1 - table.robust) / (1 - table.best)
+        table["error"], table["size"] = groups.gain.sem(), groups["size"].median()
+        print(table.round(3).to_string(), end="\n\n")
+    bins = rows.groupby(pd.cut(rows.claimed, BINS), observed=True)
+    print(bins[["claimed", "robust"]].mean().assign(trials=bins.size()).round(3).to_string())
 
 
-def with_beta(network, observers, times, beta):
-    return _located(network, observers.tobytes(), times.tobytes(), beta)
+def watched(network: Network, r: float, rng: Rng) -> tuple[int, np.ndarray]:
+    """A source, and observers."""
+    observers = rng.permutation(network.n_nodes)[: max(observer_count(network.n_nodes, r), 4)]
+    return int(rng.integers(network.n_nodes)), observers
 
 
-def set_first(network, observers, times, beta):
-    inside = np.zeros(network.n_nodes)
-    inside[credible_set(with_beta(network, observers, times, beta), CONFIDENCE)] = 1
-    return inside
+def on_wrong_maps(network: Network, rng: Rng) -> Iterator[tuple[Network, list[Trial]]]:
+    for modification, d_J in MAPS:
+        batch = []
+        for beta, r in BETA_AND_R:
+            source, observers = watched(network, r, rng)
+            report = Observations.of(
+                observers, si(network, source, beta, rng)[observers], beta=beta
+            )
+            batch.append(Trial({"map": modification, "d_J": d_J, "beta": beta}, report, source))
+        yield MODIFICATIONS[modification](network, d_J, rng) if d_J else network, batch
 
 
-def set_last(network, observers, times, beta):
-    return -set_first(network, observers, times, beta)
+def with_slips(network: Network, rng: Rng) -> Iterator[tuple[Network, list[Trial]]]:
+    """Steps are days, and β is not told."""
+    for r in (0.2, 1):
+        source, observers = watched(network, r, rng)
+        times = si(network, source, 0.5, rng)[observers]
+        told = {
+            "exact": times,
+            "one a year early": times - 365 * (np.arange(len(times)) == 0),
+            "blanks": np.where((rng.random(len(times)) < 0.4) | (times == 0), np.nan, times),
+            "incubation": np.rint(times + rng.lognormal(np.log(5), 0.4, len(times))),
+        }
+        reports = {name: Observations.of(observers, each) for name, each in told.items()}
+        yield network, [Trial({"r": r, "times": name}, reports[name], source) for name in told]
 
 
-def paper(store: str, *modifications: str) -> None:
-    methods = {name: name for name in RIVALS} | {"without β": WITHOUT_BETA, "robust": with_beta}
-    rows = trials(
-        store,
-        NETWORKS,
-        modification=list(modifications or ["add", "hide", "fluctuate"]),
-        d_J=[0, 0.2, 0.4, 0.6],
-        seeds=300,
-        methods=methods | {"set_first": set_first, "set_last": set_last},
-    )
-    precision = rows["precision"][list(methods)].copy()
-    winner = precision[RIVALS].groupby(SETTING).transform("mean").to_numpy().argmax(axis=1)
-    precision["best"] = precision[RIVALS].to_numpy()[np.arange(len(rows)), winner]
-    moderate = rows.index.get_level_values("d_J") <= 0.4
-
-    show("Precision", by_network(precision))
-    show("Misses, over the best rival's", miss_ratios(by_network(precision)))
-    show("The same for d_J ≤ 0.4", miss_ratios(by_network(precision[moderate])))
-    for levels in (["beta", "r"], ["modification", "d_J"]):
-        show(f"The same by {levels}", miss_ratios(precision.groupby(levels).mean()))
-    for method in ("robust", "without β"):
-        gains = (precision[method] - precision["best"]).groupby(SETTING).agg(["mean", "sem"])
-        gains["margin"] = gains["mean"] + 0.02 + 3 * gains["sem"]
-        behind = f"behind in {(gains['mean'] < 0).sum()} of {len(gains)} settings"
-        show(f"{method} − best: {behind}; least gains", gains.nsmallest(3, "mean"))
-        show("Least margins", gains.nsmallest(3, "margin"))
-    show("Credible sets, d_J ≤ 0.4", rows["rank"][moderate].groupby("network").apply(set_sizes))
+def of_snapshots(network: Network, rng: Rng) -> Iterator[tuple[Network, list[Trial]]]:
+    """Everybody's state, after the step in which a tenth are infected."""
+    for beta in (0.2, 0.5):
+        source, observers = watched(network, 1, rng)
+        times = si(network, source, beta, rng)[observers]
+        report = Observations.of_snapshot(observers, times <= np.quantile(times, 0.1))
+        yield network, [Trial({"beta": beta}, report, source)]
 
 
-def by_network(precision: pd.DataFrame) -> pd.DataFrame:
-    means = precision.groupby("network", sort=False).mean()
-    means.loc["all"] = precision.mean()
-    return means
+def of_other_spreads(network: Network, rng: Rng) -> Iterator[tuple[Network, list[Trial]]]:
+    """A fifth of the nodes watch, and β is not told."""
+    source, observers = watched(network, 0.2, rng)
+    steps = si(network, source, 0.75, rng)
+    spreads = {
+        "SI, 0.75": steps,
+        "SI, 0.1": si(network, source, 0.1, rng),
+        "exponential": delays(network, source, 1, rng),
+        "gamma, 4 ± 2": delays(network, source, 1, rng, distribution="gamma", mean=4, sd=2),
+        "normal, 4 ± 1": delays(network, source, 1, rng, distribution="normal", mean=4, sd=1),
+        "clocks off by 1": steps + rng.normal(0, 1, len(steps)),
+    }
+    reports = {name: Observations.of(observers, each[observers]) for name, each in spreads.items()}
+    yield network, [Trial({"spread": name}, reports[name], source) for name in spreads]
 
 
-def miss_ratios(precision: pd.DataFrame) -> pd.DataFrame:
-    return (1 - precision[["robust", "without β"]]).div(1 - precision["best"], axis=0)
+def named(*names: str) -> dict[str, object]:
+    return dict(zip(names, names, strict=True))
 
 
-def set_sizes(ranks: pd.DataFrame) -> pd.Series:
-    """Coverage and size, and the fixed size that each rival needs for that coverage."""
-    n_nodes = ranks[["set_first", "set_last"]].max(axis=1)
-    holds = ranks["set_last"] == n_nodes
-    size = ranks["set_first"].where(holds, n_nodes - ranks["set_last"])
-    fixed = {name: credible_set_size(ranks[name].to_numpy(), holds.mean()) for name in RIVALS}
-    return pd.Series(
-        {"coverage": holds.mean(), "mean": size.mean(), "median": size.median()} | fixed
-    )
+def paper(seeds: int = 40) -> None:
+    rows = run(named("er", "ba", "facebook", "email", "california"), on_wrong_maps, RIVALS, seeds)
+    show(rows, RIVALS, ["network"], ["map"], ["beta"])
 
 
-def exponential_delays(network, source, rng):
-    return arrival_times(network, source, rng.exponential(size=len(network.indices)))
+def reports(seeds: int = 60) -> None:
+    rows = run(named("er", "ba", "email"), with_slips, ["pearson"], seeds)
+    show(rows, ["pearson"], ["r", "times"])
 
 
-def normal_delays(network, source, rng):
-    return arrival_times(network, source, np.abs(rng.normal(4, 1, len(network.indices))))
+def snapshots(seeds: int = 200) -> None:
+    rows = run(named("er", "ba", "email"), of_snapshots, BASELINES, seeds)
+    show(rows, BASELINES, ["network", "beta"])
 
 
-def noisy_clocks(network, source, beta, rng, sigma, whole):
-    errors = rng.normal(0, sigma, network.n_nodes)
-    return si(network, source, beta, rng) + (np.rint(errors) if whole else errors)
-
-
-SPREADS = {"exponential": exponential_delays, "normal": normal_delays} | {
-    f"noise {sigma}{' rounded' * whole}": {"function": noisy_clocks, "sigma": sigma, "whole": whole}
-    for whole in (False, True)
-    for sigma in (0.5, 1, 2)
-}
-
-
-def unfitted(store: str, *files: str) -> None:
-    def compare(title, networks, by=("network",), d_J=0, **grid):
-        rows = trials(
-            Path(store, title),
-            networks,
-            modification=["add", "hide"] if d_J else ["add"],
-            d_J=d_J,
-            seeds=100,
-            methods=["pearson", "robust"],
-            **grid,
-        )["precision"]
-        gain = (rows["robust"] - rows["pearson"]).groupby(list(by), sort=False)
-        show(title, rows.groupby(list(by), sort=False).mean().assign(error=gain.sem()))
-
-    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(30, 30))
-    shapes = {"grid": grid, "tree": nx.random_labeled_tree(1000, seed=0)}
-    shapes |= {"path": nx.path_graph(500), "karate": nx.karate_club_graph()}
-    shapes |= {Path(file).name: file for file in files}
-    compare("unmodified", shapes)
-    for title, spread in SPREADS.items():
-        compare(title, {"er": "er", "email": "email", "grid": grid}, spread=spread)
-    extremes = [(0.1, 0.2), (1.0, 0.05), (0.75, 0.005), (0.5, 1.0)]
-    compare("extremes", {"er": "er", "grid": grid}, ("network", "beta", "r"), beta_and_r=extremes)
-    compare("modified", shapes, ("network", "modification"), 0.2, beta_and_r=BETA_AND_R[1:2])
+def others(seeds: int = 60) -> None:
+    shapes = {"grid": nx.grid_2d_graph(30, 30), "tree": nx.random_labeled_tree(1000, seed=0)}
+    rows = run(named("er", "ba", "email") | shapes, of_other_spreads, ["pearson"], seeds)
+    show(rows, ["pearson"], ["spread"], ["network"])
 
 
 if __name__ == "__main__":
-    {"paper": paper, "unfitted": unfitted}[sys.argv[1]](*sys.argv[2:])
+    tables = {table.__name__: table for table in (paper, reports, snapshots, others)}
+    tables[sys.argv[1]](*map(int, sys.argv[2:]))

@@ -2,10 +2,10 @@
 
     python -m research.fit_robust
 
-It takes about a minute of one core. New weights change results: raise `tasks.RESULTS_VERSION`.
+New weights change results: raise robust's entry in tasks/versions.py.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,22 @@ from scipy.special import expit, logsumexp
 from tqdm import tqdm
 
 from research.synthetic import Trial, trials
-from spreadlab.tasks.localization.locators.robust import posterior
-from spreadlab.tasks.localization.locators.robust.screening import Screening, screen
+from spreadlab.tasks.localization.locators.robust import clues as weights_module
+from spreadlab.tasks.localization.locators.robust.clues import screened, shortlisted
+from spreadlab.tasks.localization.locators.robust.hop_by_hop import (
+    blank_clues,
+    noise_clues,
+    of_times,
+)
+from spreadlab.tasks.localization.locators.robust.screening import screen
 from spreadlab.tasks.localization.locators.robust.shortlist import Shortlist, examine
+from spreadlab.tasks.localization.locators.robust.snapshot import snapshot_clues
 
-N_MAPS = 2400
+N_MAPS = 2000
+# The clues of the first look that are weighed, if times are exact and if they are noisy.
+EXACT = ["fit", "early_fit", "degree", "tied_for_first", "heard_later"]
+EXACT += ["hops_to_first", "no_path_to_first"]
+NOISY = ["fit", "behind_best_fit", "early_fit", "degree", "heard_later", "heard_sooner"]
 # Keeps a weight finite when its clue never points at the source.
 RIDGE = 0.1
 
@@ -29,47 +40,59 @@ Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 def fit(cases: Sequence[Trial]) -> dict[str, Weights]:
     """Each group of weights in turn, since each stage builds on the ones before."""
-    good = [i for i, case in enumerate(cases) if not case.noisy]
-    noisy = [i for i, case in enumerate(cases) if case.noisy]
-    screenings = [
-        screen(case.network, case.report) for case in tqdm(cases, "screening", disable=None)
-    ]
+    weights = fit_times([case for case in cases if case.kind not in ("blanks", "snapshot")])
+    blank = [case for case in cases if case.kind != "snapshot" and len(case.report.unreached)]
+    weights["unknown_blanks"] = fit_blanks(weights, blank)
+    looks = [(snapshot_clues(c.network, c.report), c) for c in cases if c.kind == "snapshot"]
+    return weights | {"snapshot": fit_screening(looks, list(looks[0][0]))}
+
+
+def fit_times(cases: Sequence[Trial]) -> dict[str, Weights]:
+    screenings = [screen(case.network, case.report) for case in shown(cases, "screening")]
+    looks = [(screening.clues, case) for screening, case in zip(screenings, cases, strict=True)]
     weights = {
-        "screening": fit_screening(cases, screenings, good, list(screenings[0].clues)),
-        "noisy_clocks": fit_screening(cases, screenings, noisy, ["fit"]),
+        "screening": fit_screening([each for each in looks if each[1].kind == "exact"], EXACT),
+        "noisy_times": fit_screening([each for each in looks if each[1].kind != "exact"], NOISY),
     }
-
-    def screened(group: str, i: int) -> np.ndarray:
-        return posterior.screened(weights[group], screenings[i], cases[i].report)
-
+    priors = [screened(weights["screening"], clues, case.report.unreached) for clues, case in looks]
     shortlists = [
-        examine(case.network, case.report, screenings[i], screened("screening", i))
-        for i, case in enumerate(tqdm(cases, "filtering", disable=None))
+        examine(case.network, case.report, screenings[i], priors[i])
+        for i, case in enumerate(shown(cases, "filtering"))
     ]
     weights["shortlist"] = fit_shortlist(
-        [(shortlists[i], screened("screening", i), cases[i].source) for i in good]
+        [(shortlists[i], priors[i], c.source) for i, c in enumerate(cases) if c.kind == "exact"]
     )
 
     doubts, at_source = [], []
-    for i, case in enumerate(cases):
-        if_good = posterior.shortlisted(
-            weights["shortlist"], shortlists[i], screened("screening", i)
-        )
-        if_noisy = screened("noisy_clocks", i)
-        doubts.append(posterior.doubts(screenings[i], shortlists[i], if_good, if_noisy))
-        at_source.append((if_good[case.source], if_noisy[case.source]))
-    weights["doubt"] = fit_mixture(doubts, *np.transpose(at_source))
-    return weights
+    for i, (clues, case) in enumerate(looks):
+        if_exact = shortlisted(weights["shortlist"], shortlists[i], priors[i])
+        if_noisy = screened(weights["noisy_times"], clues, case.report.unreached)
+        doubts.append(noise_clues(screenings[i], shortlists[i], if_exact, if_noisy))
+        at_source.append((if_exact[case.source], if_noisy[case.source]))
+    return weights | {"noise": fit_mixture(doubts, *np.transpose(at_source))}
+
+
+def fit_blanks(weights: dict[str, Weights], cases: Sequence[Trial]) -> Weights:
+    doubts, at_source = [], []
+    for network, report, source, _ in shown(cases, "blanks"):
+        both = [of_times(weights, network, r) for r in (report, report.without(report.unreached))]
+        doubts.append(blank_clues(*both))
+        at_source.append([each.log_probabilities[source] for each in both])
+    return fit_mixture(doubts, *np.transpose(at_source))
+
+
+def shown(items: Sequence[Any], what: str) -> Iterable[Any]:
+    return tqdm(items, what, disable=None)
 
 
 def fit_screening(
-    cases: Sequence[Trial], screenings: Sequence[Screening], used: list[int], names: list[str]
+    looks: Sequence[tuple[Mapping[str, np.ndarray], Trial]], names: list[str]
 ) -> Weights:
     choices = []
-    for i in used:
-        offsets = np.zeros(cases[i].network.n_nodes)
-        offsets[cases[i].report.unreached] = -np.inf
-        choices.append((table(screenings[i].clues, names), offsets, cases[i].source))
+    for clues, case in looks:
+        possible = np.delete(np.arange(case.network.n_nodes), case.report.unreached)
+        place = possible.searchsorted(case.source)
+        choices.append((table(clues, names)[possible], np.zeros(len(possible)), place))
     return fit_choices(choices, names)
 
 
@@ -104,7 +127,7 @@ def fit_choices(choices: Sequence[tuple[np.ndarray, np.ndarray, int]], names: li
 
 
 def fit_mixture(
-    doubts: Sequence[Mapping[str, float]], if_good: np.ndarray, if_noisy: np.ndarray
+    doubts: Sequence[Mapping[str, float]], if_first: np.ndarray, if_second: np.ndarray
 ) -> Weights:
     """The odds between two answers, given the log-probability that each gave the source."""
     names = list(doubts[0])
@@ -112,8 +135,8 @@ def fit_mixture(
 
     def surprise(weights: np.ndarray) -> tuple[float, np.ndarray]:
         log_odds = clues @ weights
-        mixed = np.logaddexp(if_good, if_noisy + log_odds) - np.logaddexp(0, log_odds)
-        return -mixed.sum(), (expit(log_odds) - expit(if_noisy + log_odds - if_good)) @ clues
+        mixed = np.logaddexp(if_first, if_second + log_odds) - np.logaddexp(0, log_odds)
+        return -mixed.sum(), (expit(log_odds) - expit(if_second + log_odds - if_first)) @ clues
 
     return least(surprise, names)
 
@@ -142,5 +165,5 @@ def as_toml(weights: dict[str, Weights]) -> str:
 
 if __name__ == "__main__":
     text = as_toml(fit(list(trials(N_MAPS))))
-    Path(posterior.__file__).with_name("weights.toml").write_text(text, "utf-8")
+    Path(weights_module.__file__).with_name("weights.toml").write_text(text, "utf-8")
     print(text)

@@ -1,6 +1,7 @@
 """The random trials that the weights of `robust` are fitted on. No grid, tree or real network."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +16,16 @@ from spreadlab.tasks.localization.perturb import MODIFICATIONS
 from spreadlab.tasks.localization.propagate import arrival_times, observer_count, si
 from spreadlab.tasks.streams import stream
 
-SPREADS_PER_MAP = 3
+SPREADS_PER_MAP = 4
+# Exact times; times off by a clock's error or an incubation; blanks that mean unknown; no times.
+KINDS = {"exact": 0.54, "noisy": 0.1, "incubation": 0.1, "blanks": 0.06, "snapshot": 0.2}
 
 
 class Trial(NamedTuple):
     network: Network
     report: Observations
     source: int
-    noisy: bool
+    kind: str
 
 
 def uniform(rng: np.random.Generator, n: int, mean_degree: float) -> Network:
@@ -87,11 +90,13 @@ def trials(n_maps: int) -> Iterator[Trial]:
         except Unreachable:
             continue
         for _ in range(SPREADS_PER_MAP):
-            source, noisy = int(rng.integers(network.n_nodes)), rng.random() < 0.25
-            yield Trial(seen, report(network, source, noisy, rng), source, noisy)
+            source = int(rng.integers(network.n_nodes))
+            kind = str(rng.choice(list(KINDS), p=list(KINDS.values())))
+            told = report(network, source, kind, rng)
+            yield Trial(seen, told, source, "blanks" if source in told.unreached else kind)
 
 
-def report(network: Network, source: int, noisy: bool, rng: np.random.Generator) -> Observations:
+def report(network: Network, source: int, kind: str, rng: np.random.Generator) -> Observations:
     """Mostly of SI, half the time without β; some are made while the spread is under way."""
     beta = rng.choice([0.15, 0.3, 0.5, 0.5, 0.65, 0.8, 0.9, 1.0])
     known = rng.random() < 0.5
@@ -103,13 +108,26 @@ def report(network: Network, source: int, noisy: bool, rng: np.random.Generator)
             times = np.floor(times * beta + rng.random())
     else:
         times = si(network, source, beta, rng)
-    if noisy:
+    if kind in ("noisy", "incubation"):
         errors = rng.triangular(-1, 0, 1, len(times)) * rng.uniform(1, 7)
-        times = times + (np.rint(errors) if rng.random() < 0.4 else errors)
+        if kind == "incubation":
+            errors = rng.uniform(1.5, 8) * rng.lognormal(0, rng.uniform(0.2, 0.6), len(times))
+        times = times + (np.rint(errors) if rng.random() < 0.6 else errors)
+        known &= rng.random() < 0.5
 
-    r = rng.choice([0.01, 0.05, 0.1, 0.1, 0.2, 0.2, 0.3, 0.4])
+    r = rng.choice([0.01, 0.05, 0.1, 0.1, 0.2, 0.2, 0.3, 0.4, 0.8])
+    # A contact study or a survey often lists everybody.
+    r = 1 if rng.random() < {"exact": 0.03, "snapshot": 0.6}.get(kind, 0.25) else r
     observers = rng.permutation(network.n_nodes)[: max(observer_count(network.n_nodes, r), 3)]
+    if kind == "snapshot":
+        now = max(np.quantile(times, 10 ** rng.uniform(-1.7, -0.3)), times[observers].min())
+        snapshot = Observations.of_snapshot(observers, times[observers] <= now)
+        return replace(snapshot, beta=beta if known else None)
     times = times[observers]
-    if not noisy and rng.random() < 0.1:
+    if rng.random() < 0.12:
         times[times > np.quantile(times, rng.uniform(0.05, 0.6))] = np.inf
+    if kind == "blanks":
+        lost = rng.random(len(times)) < rng.uniform(0.1, 0.6)
+        lost[rng.choice(np.flatnonzero(times < np.inf))] = False
+        times[lost] = np.inf
     return Observations.of(observers, times, beta=beta if known else None)

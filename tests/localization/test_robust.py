@@ -1,4 +1,5 @@
 from dataclasses import replace
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -10,14 +11,19 @@ from hypothesis import strategies as st
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.graph.generators import MODELS
 from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.localization.build import connected
+from spreadlab.tasks.localization.localize import LOCATORS
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.locators.pearson import pearson
 from spreadlab.tasks.localization.locators.robust import credible_set, robust
 from spreadlab.tasks.localization.locators.robust.clock import read_clock
+from spreadlab.tasks.localization.locators.robust.hop_by_hop import hop_by_hop
+from spreadlab.tasks.localization.locators.robust.wild_dates import wild_dates
 from spreadlab.tasks.localization.observations import Delay, Observations
 from spreadlab.tasks.localization.perturb import MODIFICATIONS
 from spreadlab.tasks.localization.propagate import si
 from spreadlab.tasks.localization.score import ranks, score
+from spreadlab.tasks.streams import stream
 
 
 def locate(network, nodes, times, **known):
@@ -44,11 +50,19 @@ def outbreaks(draw):
 
 
 @given(outbreaks(), st.sampled_from([None, 0.01, 0.6, 1.0]))
-def test_probabilities_add_up_and_only_the_unreached_are_ruled_out(outbreak, beta):
-    _, observers, times = outbreak
+def test_probabilities_add_up_and_no_node_is_ruled_out(outbreak, beta):
     found = locate(*outbreak, beta=beta)
     assert np.exp(found).sum() == pytest.approx(1)
-    assert set(np.flatnonzero(~np.isfinite(found))) == set(observers[np.isinf(times)])
+    assert np.isfinite(found).all()
+
+
+@given(outbreaks(), st.sampled_from([None, 0.01, 0.6, 1.0]))
+def test_a_snapshot_rules_out_only_the_uninfected(outbreak, beta):
+    network, observers, times = outbreak
+    report = replace(Observations.of_snapshot(observers, times <= max(times[0], 2)), beta=beta)
+    found = hop_by_hop(network, report).log_probabilities
+    assert np.exp(found).sum() == pytest.approx(1)
+    assert np.array_equal(np.flatnonzero(~np.isfinite(found)), report.unreached)
 
 
 @given(outbreaks(), st.sampled_from([1e-9, 0.1, 7, 86400]), st.sampled_from([0, -3.3, 1e4]))
@@ -60,10 +74,11 @@ def test_neither_the_unit_nor_the_origin_of_time_matters(outbreak, unit, shift):
 
 @given(outbreaks(), st.sampled_from([None, 0.6]), st.randoms())
 def test_renaming_nodes_changes_nothing(outbreak, beta, random):
+    """But for rounding: the filter works in single precision."""
     network, observers, times = outbreak
     names = np.array(random.sample(range(network.n_nodes), network.n_nodes))
     renamed = locate(network.with_edges(names[network.edges]), names[observers], times, beta=beta)
-    assert renamed[names] == pytest.approx(locate(*outbreak, beta=beta), abs=1e-7)
+    assert renamed[names] == pytest.approx(locate(*outbreak, beta=beta), abs=1e-3)
 
 
 def test_nodes_in_like_positions_tie_even_if_the_shortlist_cannot_hold_them_all():
@@ -112,9 +127,12 @@ def test_those_not_reached_push_suspicion_away():
 
 
 def test_a_longer_silence_says_more():
-    path = to_network(nx.path_graph(21))
-    soon, late = (locate(path, [9, 10, 13], [0, 1, np.nan], as_of=as_of) for as_of in (1, 5))
-    assert not np.allclose(soon, late)
+    """A spread from between 10 and 16 would soon have reached 16, and one from the left not."""
+    path, between = to_network(nx.path_graph(21)), []
+    for as_of in (0, 2, 4):
+        found = np.exp(locate(path, [10, 16], [0, np.nan], beta=0.75, as_of=as_of))
+        between.append(found[12:16].sum() / found[5:9].sum())
+    assert 1 > between[0] > between[1] > between[2]
 
 
 @pytest.mark.parametrize("n_nodes", [1, 2, 40])
@@ -172,24 +190,119 @@ def test_credible_set(probabilities, confidence, expected):
         assert credible_set(np.log(probabilities), confidence).tolist() == expected
 
 
-def test_on_wrong_maps_it_beats_pearson_and_does_not_overstate_its_case():
-    hits, rival_hits, claimed, covered = [], [], [], []
-    for seed in range(240):
-        rng = np.random.default_rng(seed)
-        network = MODELS[["er", "ba"][seed % 2]](rng, N=400)
-        modify = MODIFICATIONS[["add", "hide", "fluctuate"][seed % 3]]
-        seen = NetworkMap(modify(network, 0.4, rng))
-        source, observers, times = watch(network, 0.7, 80, rng)
-        reports = [Observations.of(observers, times, beta=0.7)]
-        found = robust(seen, reports)
-        hits.append(score(found, source)[0])
-        rival_hits.append(score(pearson(seen, reports), source)[0])
-        claimed.append(np.exp(found.max()))
-        covered.append(source in credible_set(found[0], 0.9))
-    assert 1 - np.mean(hits) < 0.65 * (1 - np.mean(rival_hits))
-    assert np.mean(covered) > 0.85
-    # It errs towards doubt on these networks, but must not claim more than it delivers.
-    assert np.mean(claimed) < np.mean(hits)
-    sure = np.array(claimed) > 0.9
-    assert sure.mean() > 0.1
-    assert np.array(hits)[sure].mean() > 0.9
+class Tally(NamedTuple):
+    """For each trial: the precision, the top suspect's probability, and if the 90% set holds."""
+
+    hits: np.ndarray
+    claimed: np.ndarray
+    covered: np.ndarray
+
+
+def tally(trials, method=robust):
+    rows = []
+    for network, report, source in trials:
+        found = method(NetworkMap(network), [report])
+        covered = method is robust and source in credible_set(found[0], 0.9)
+        rows.append((score(found, source)[0][0], np.exp(min(found.max(), 0)), covered))
+    return Tally(*np.transpose(rows))
+
+
+def spreads(count, n_nodes=300, betas=(0.5, 0.75, 0.95)):
+    """On ER and BA in turn: the network, β, the source, all the times, and the random stream."""
+    for seed in range(count):
+        rng, beta = stream("testing robust", seed), betas[seed // 2 % len(betas)]
+        network = connected(MODELS[["er", "ba"][seed % 2]](rng, N=n_nodes))
+        source = int(rng.integers(network.n_nodes))
+        yield network, beta, source, si(network, source, beta, rng), rng
+
+
+def on_wrong_maps(count):
+    for network, beta, source, times, rng in spreads(count):
+        modify = MODIFICATIONS[rng.choice(["add", "hide", "fluctuate"])]
+        observers = rng.permutation(network.n_nodes)[: rng.choice([30, 60, 90])]
+        report = Observations.of(observers, times[observers], beta=beta)
+        yield modify(network, rng.choice([0, 0.2, 0.4, 0.6]), rng), report, source
+
+
+def test_on_wrong_maps_it_beats_pearson():
+    trials = list(on_wrong_maps(300))
+    ours, rival = tally(trials), tally(trials, pearson)
+    assert 1 - ours.hits.mean() < 0.65 * (1 - rival.hits.mean())
+    assert ours.covered.mean() > 0.85
+
+
+@pytest.mark.slow
+def test_the_top_suspect_is_right_as_often_as_its_probability_says():
+    hits, claimed, _ = tally(on_wrong_maps(3600))
+    for alike in np.array_split(np.argsort(claimed), 6):
+        assert hits[alike].mean() == pytest.approx(claimed[alike].mean(), abs=0.07)
+
+
+@pytest.mark.parametrize("slip", [-365, 365])
+def test_one_wild_date_is_named_and_costs_next_to_nothing(slip):
+    right, slipped = [], []
+    for network, _, source, times, rng in spreads(60):
+        observers = rng.permutation(network.n_nodes)[:60]
+        right.append((network, Observations.of(observers, times[observers]), source))
+        times[observers[0]] += slip
+        slipped.append((network, Observations.of(observers, times[observers]), source))
+        assert wild_dates(right[-1][1]).tolist() == []
+        assert wild_dates(slipped[-1][1]).tolist() == [observers[0]]
+    ours = tally(slipped)
+    assert ours.hits.mean() >= tally(right).hits.mean() - 0.05
+    assert ours.covered.mean() >= 0.85
+
+
+@pytest.mark.parametrize(
+    ("times", "wild"),
+    [
+        ([0], []),
+        ([0, 365], []),
+        ([0, 10, 11], []),
+        ([0, 1, 1, 1, 1, 1, 1, 1], []),
+        ([0, 365, 365, 365, 366], [0]),
+        ([0, 365, 366, 368, 370, 371, 800], [0, 6]),
+        ([0, 1, *range(365, 385)], [0, 1]),
+    ],
+)
+def test_wild_dates(times, wild):
+    assert wild_dates(Observations.of(np.arange(len(times)), np.array(times))).tolist() == wild
+
+
+def test_a_report_without_some_observers_starts_at_zero_again():
+    nodes, times = np.arange(5), np.array([-300, 2, 5, 400, np.nan])
+    for as_of, expected in [(None, 3), (500, 498)]:
+        rest = Observations.of(nodes, times, as_of=as_of).without(np.array([0, 3]))
+        assert (rest.observers.tolist(), rest.times.tolist()) == ([1, 2], [0, 3])
+        assert (rest.unreached.tolist(), rest.as_of) == ([4], expected)
+
+
+def test_blanks_may_mean_unknown():
+    trials = []
+    for network, _, source, times, rng in spreads(80, 150):
+        times[(rng.random(len(times)) < 0.4) | (times == 0)] = np.nan
+        trials.append((network, Observations.of(np.arange(len(times)), times), source))
+    found = tally(trials)
+    assert found.covered.mean() >= 0.85
+    assert found.hits.mean() > 0.7
+
+
+def test_onsets_may_lag_by_an_incubation():
+    trials = []
+    for network, _, source, times, rng in spreads(200, 150):
+        onsets = np.rint(times + rng.lognormal(np.log(5), 0.4, len(times)))
+        trials.append((network, Observations.of(np.arange(len(times)), onsets), source))
+    found = tally(trials)
+    assert found.covered.mean() >= 0.85
+    assert found.claimed.mean() < found.hits.mean() + 0.07
+
+
+def test_on_snapshots_it_beats_the_baselines():
+    trials = []
+    for network, _, source, times, _ in spreads(200, 500, betas=(0.2, 0.5)):
+        infected = times <= np.quantile(times, 0.1)
+        trials.append((network, Observations.of_snapshot(np.arange(len(times)), infected), source))
+    names = ["jordan", "rumor_centrality", "netsleuth"]
+    ours, best = tally(trials), max(tally(trials, LOCATORS[name]).hits.mean() for name in names)
+    assert 1 - ours.hits.mean() <= 0.8 * (1 - best)
+    assert ours.covered.mean() >= 0.85

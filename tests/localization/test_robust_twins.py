@@ -1,4 +1,7 @@
-"""The kernels of `robust`, against the equations of its docs page written out plainly."""
+"""The kernels of the hop-by-hop account, against enumeration, networkx and plain algebra."""
+
+from collections import Counter
+from itertools import combinations, islice
 
 import networkx as nx
 import numpy as np
@@ -6,115 +9,153 @@ import pytest
 from graphs import graphs
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import logsumexp
 
 from spreadlab.tasks.graph.convert import to_network
-from spreadlab.tasks.localization.locators.robust import filtering, updates
+from spreadlab.tasks.jit.lanes import WIDTH, empty_rows
+from spreadlab.tasks.localization.locators.robust import screening, updates
 from spreadlab.tasks.localization.locators.robust.filtering import Filter, Hypothesis
-from spreadlab.tasks.localization.locators.robust.screening import screen
-from spreadlab.tasks.localization.locators.robust.updates import PACE_SHAPE, STRAY, SURE
-from spreadlab.tasks.localization.observations import Observations
+from spreadlab.tasks.localization.locators.robust.likely_links import false_odds, likely_links
+
+STEADY_PACE = 1e9
+SEEDS = st.integers(0, 2**16)
 
 
-def at_pace(hazard, pace):
-    return pace * hazard / (pace * hazard + 1 - hazard)
+def histories(graph, source, beta, real, n_steps):
+    """The probability of every way that SI can go, as each node's step or ∞.
+
+    Each link is real with probability `real`. It sums over all sets of real links.
+    """
+    found = Counter()
+    for links in subsets(list(graph.edges)) if real < 1 else [graph.edges]:
+        true = nx.empty_graph(graph)
+        true.add_edges_from(links)
+        start = tuple(0 if node == source else np.inf for node in range(len(graph)))
+        ways = {start: real ** len(links) * (1 - real) ** (len(graph.edges) - len(links))}
+        for step in range(1, n_steps + 1):
+            ways = dict(each for way in ways.items() for each in next_steps(true, *way, beta, step))
+        found.update(ways)
+    return found
 
 
-def plain_filter(graph, heard_in, n_steps, origin, hypothesis, lead):
-    """The log-likelihood after each step, from `lead` steps before the first report."""
-    q, h, beta = hypothesis
-    linked = nx.to_numpy_array(graph, range(len(graph)), bool, weight=None)
-    arcs, even = max(linked.sum(), len(graph)), filtering.EVENLY_HIDDEN
-    reach = (1 - even) * linked.sum(axis=1) / arcs + even / len(graph)
-    unwatched = np.isnan(heard_in)
-
-    def hazards(active, starting):
-        if starting:
-            return SURE * origin + STRAY
-        on_map = np.where(linked, 1 - q * beta * active, 1).prod(axis=1)
-        return SURE * (1 - on_map / (1 + STRAY + h * beta * arcs * reach * (reach @ active)))
-
-    susceptible, active, gains = np.ones(len(graph)), np.zeros(len(graph)), []
-    for step in range(-lead, n_steps):
-        waiting, heard = heard_in >= step, heard_in == step
-        hazard, pace = hazards(active, step == -lead), 1.0
-        for _ in range(2):
-            p = at_pace(hazard[waiting], pace)
-            slope = heard.sum() - p.sum() + PACE_SHAPE * (1 - pace)
-            move = slope / ((p * (1 - p)).sum() + PACE_SHAPE * pace)
-            pace *= (1 + abs(move)) ** np.sign(move)
-        chance = at_pace(hazard, pace)
-        of_observers = np.log(np.where(heard, chance, 1 - chance))[waiting].sum()
-        gains.append(of_observers + PACE_SHAPE * (np.log(pace) - pace + 1))
-
-        for j in np.flatnonzero(unwatched & (step > -lead)):
-            ratio = (1 - q * beta) ** (linked[j] & waiting & ~heard).sum()
-            for i in np.flatnonzero(linked[j] & heard):
-                without = 1 - (1 - chance[i]) / (1 - q * beta * active[j])
-                without = max(without, (1 - updates.MOST_BLAME) * chance[i])
-                ratio *= (1 - (1 - without) * (1 - q * beta)) / without
-            ratio = min(ratio, updates.GREATEST_RATIO)
-            evidence = 1 + SURE * active[j] * (ratio - 1)
-            susceptible[j], active[j] = (
-                susceptible[j] / evidence,
-                SURE * active[j] * ratio / evidence,
-            )
-        infected = unwatched * susceptible * at_pace(hazards(active, step == -lead), pace)
-        susceptible, active = susceptible - infected, (1 - beta) * active + infected + heard
-    return np.cumsum(gains)
+def next_steps(graph, times, probability, beta, step):
+    tries = {i: sum(times[j] < step for j in graph[i]) for i in graph if times[i] == np.inf}
+    chances = {node: 1 - (1 - beta) ** count for node, count in tries.items() if count}
+    for infected in subsets(list(chances)):
+        share = np.prod([p if node in infected else 1 - p for node, p in chances.items()])
+        yield tuple(step if i in infected else t for i, t in enumerate(times)), probability * share
 
 
-@given(graphs(max_nodes=24), st.integers(0, 2**16), st.sampled_from([1, 3, 9]))
-def test_filter(graph, seed, lanes):
-    rng = np.random.default_rng(seed)
-    observers = rng.permutation(len(graph))[: rng.integers(1, len(graph) + 1)]
-    steps = np.sort(rng.integers(0, 5, len(observers)))
-    heard_in = np.full(len(graph), np.nan)
-    heard_in[observers] = steps - steps[0]
-    counts = np.bincount(steps - steps[0])[:3]
-    origins = rng.dirichlet(np.full(len(graph), 0.1), lanes).T
-    hypotheses = [Hypothesis(*values) for values in rng.uniform(0.05, 0.98, (lanes, 3))]
-
-    by_lead = []
-    for lead in range(filtering.LONGEST_LEAD + 1):
-        guesses = zip(origins.T, hypotheses, strict=True)
-        runs = np.array(
-            [plain_filter(graph, heard_in, len(counts), *guess, lead) for guess in guesses]
-        )
-        by_lead.append(runs[:, -1])
-        guesses = zip(origins.T, hypotheses, strict=True)
-        silence = [plain_filter(graph, heard_in, 0, *guess, lead + 1)[-1] for guess in guesses]
-        if lead and np.median(silence) < filtering.UNLIKELY_SILENCE:
-            break
-
-    found = Filter(to_network(graph), observers, counts, hypotheses).log_likelihoods(origins)
-    assert found == pytest.approx(logsumexp(by_lead, axis=0), rel=1e-6, abs=1e-6)
+def subsets(items):
+    return (chosen for size in range(len(items) + 1) for chosen in combinations(items, size))
 
 
-@given(graphs(min_nodes=8, max_nodes=90), st.integers(0, 2**16), st.sampled_from([0, 2]))
-def test_fits(graph, seed, n_unreached):
-    rng = np.random.default_rng(seed)
-    count = len(graph) - 2
-    times = np.append(rng.random(count - n_unreached), [np.nan] * n_unreached)
-    clock, clues, _, discord = screen(to_network(graph), Observations.of(np.arange(count), times))
-    linked = graph.subgraph(range(count - n_unreached)).edges
-    apart = sum(abs(clock.times[a] - clock.times[b]) > 1.5 for a, b in linked)
-    assert discord == (apart + 0.5) / (len(linked) + 2)
+def as_seen(ways, observers):
+    seen = Counter()
+    for times, probability in ways.items():
+        seen[tuple(times[node] for node in observers)] += probability
+    return seen
+
+
+def from_source(graph, source):
+    origins = np.zeros((len(graph), WIDTH), np.float32)
+    origins[source] = 1
+    return origins
+
+
+def filtered(graph, source, observers, times, hypothesis, n_steps):
+    """The filter's probability of these times, if the spread began at step 0."""
+    links, times = likely_links(to_network(graph)), np.array(times)
+    alike = links._replace(oddity=np.ones_like(links.oddity), typical_oddity=np.ones((2, 1)))
+    in_order = np.array(observers)[np.argsort(times, kind="stable")]
+    spread = Filter(alike, in_order, [hypothesis] * WIDTH, from_source(graph, source), STEADY_PACE)
+    lead = int(min(times.min(), n_steps))
+    counts = np.bincount(times[times < np.inf].astype(int), minlength=n_steps + 1)[lead:]
+    return np.exp(spread.follow(next(islice(spread.silences(), lead, None)), counts)[0])
+
+
+@pytest.mark.parametrize("real", [1, 0.6])
+@pytest.mark.parametrize("graph", [nx.path_graph(4), nx.diamond_graph(), nx.bull_graph()], ids=str)
+def test_the_filter_is_exact_when_every_node_is_watched(graph, real):
+    for times, exact in histories(graph, 1, 0.4, real, 3).items():
+        found = filtered(graph, 1, list(graph), times, Hypothesis(0.4, real, 0), 3)
+        assert found == pytest.approx(exact, rel=2e-3)
+
+
+def test_observers_behind_one_unwatched_node_are_one_surprise():
+    """Taken as independent, the three leaves would all hear at once 25 times too seldom."""
+    star, leaves = nx.star_graph(4), [2, 3, 4]
+    exact = as_seen(histories(star, 1, 0.2, 1, 2), leaves)[2, 2, 2]
+    assert exact == pytest.approx(0.2**4)
+    found = filtered(star, 1, leaves, [2, 2, 2], Hypothesis(0.2, 1, 0), 2)
+    assert found == pytest.approx(exact, rel=5e-3)
+
+
+@pytest.mark.parametrize("real", [1, 0.7])
+@pytest.mark.parametrize(
+    ("graph", "observers"),
+    [(nx.balanced_tree(2, 2), [3, 4, 6]), (nx.cycle_graph(6), [1, 3, 4])],
+    ids=["tree", "cycle"],
+)
+def test_with_unwatched_nodes_it_is_close_to_the_exact_answer(graph, observers, real):
+    """The distance is total variation over the source, averaged over all possible reports."""
+    exact = [as_seen(histories(graph, source, 0.7, real, 3), observers) for source in graph]
+    distance = 0
+    for times in set().union(*exact):
+        true = np.array([of_source[times] for of_source in exact]) / len(graph)
+        found = [filtered(graph, s, observers, times, Hypothesis(0.7, real, 0), 3) for s in graph]
+        distance += np.abs(found / np.sum(found) * true.sum() - true).sum() / 2
+    assert distance < 0.05
+
+
+@given(graphs(max_nodes=40), SEEDS)
+def test_hidden_links(graph, seed):
+    links, rng = likely_links(to_network(graph)), np.random.default_rng(seed)
+    active, nearby, exposure = empty_rows(3, len(graph))
+    active[:], rates = rng.random(active.shape), rng.random((4, WIDTH), np.float32)
+    updates.expose(links, rates, active, nearby, exposure)
+
+    linked = nx.to_numpy_array(graph, range(len(graph)), weight=None)
+    by_degree = np.outer(links.reach, links.reach) * max(linked.sum(), len(graph))
+    by_neighbors = linked / np.maximum(linked.sum(axis=0) - 1, 1) @ linked
+    rate = (1 - links.closure) * by_degree + links.closure * by_neighbors
+    assert exposure == pytest.approx(rates[updates.HIDDEN] * (rate @ active), rel=1e-4, abs=1e-6)
+
+
+@given(graphs(min_nodes=4, max_nodes=40, connected=True))
+def test_links_are_odd_where_degrees_and_shared_neighbors_do_not_explain_them(graph):
+    links = likely_links(to_network(graph))
+    arcs = sorted(graph.to_directed().edges)
+    by_degree = np.array([links.reach[i] * links.reach[j] * len(arcs) for i, j in arcs])
+    shared = np.array(
+        [sum(1 / (graph.degree[m] - 1) for m in nx.common_neighbors(graph, *arc)) for arc in arcs]
+    )
+    assert links.reach.sum() == pytest.approx(1, rel=1e-5)
+    if links.closure or not shared.any():
+        odd = [np.ones(len(arcs)), by_degree] / (by_degree + (shared - by_degree) * links.closure)
+        assert links.oddity == pytest.approx(odd / odd.mean(axis=1, keepdims=True), rel=1e-4)
+
+
+def test_closure_is_high_only_on_a_clustered_map_and_the_odds_give_the_real_share():
+    assert likely_links(to_network(nx.gnm_random_graph(500, 2000, seed=0))).closure == 0
+    links = likely_links(to_network(nx.watts_strogatz_graph(500, 8, 0.1, seed=0)))
+    assert links.closure == pytest.approx(0.9, abs=0.03)  # The share that was not rewired.
+    odds = false_odds(np.array([0.9, 0.5]), links.typical_oddity)
+    real = 1 / (1 + odds[:, None] * links.oddity)
+    assert real.mean(axis=1) == pytest.approx([0.9, 0.5], abs=0.02)
+
+
+@given(graphs(min_nodes=8, max_nodes=90), SEEDS)
+def test_correlations(graph, seed):
+    rng, count, far = np.random.default_rng(seed), len(graph) - 2, 7.5
+    times, caps = rng.random(count), rng.choice([2, np.inf], count)
+    found = screening.correlations(to_network(graph), np.arange(count), times, far, caps)
 
     d = nx.floyd_warshall_numpy(graph, range(len(graph)), weight=None)[:count]
-    among = d[:, :count][np.isfinite(d[:, :count]) & (d[:, :count] > 0)]
-    from_first = d[np.nanargmin(times), : count - n_unreached]
-    d = np.where(np.isinf(d), 1 + 1.5 * among.sum() / max(len(among), 1), d)
-    remoteness = d[:, :count].mean(axis=1)
-    d[count - n_unreached :].clip(
-        max=from_first[np.isfinite(from_first)].max() + 2, out=d[count - n_unreached :]
-    )
-    t = np.append(clock.times, [min(clock.as_of, 2 * clock.times.max()) + 1] * n_unreached)
-    early = 1 / ((t[:, None] > t).mean(axis=1) + 0.05) ** 2
-
-    for name, weights, share in [("fit", None, 0), ("early_fit", early, count / (count + 5))]:
-        covariance = np.cov([remoteness, t, *d.T], aweights=weights, bias=True)
+    d[np.isinf(d)] = far
+    remoteness, d = d[:, :count].mean(axis=1), np.minimum(d, caps[:, None])
+    early = 1 / ((times[:, None] > times).mean(axis=1) + 0.05) ** 2
+    for rho, weights, share in zip(found, [None, early], [0, count / (count + 5)], strict=True):
+        covariance = np.cov([remoteness, times, *d.T], aweights=weights, bias=True)
         covariance -= share * np.outer(covariance[0], covariance[0]) / (covariance[0, 0] + 1e-9)
-        rho = covariance[1, 2:] / np.sqrt(covariance[1, 1] * covariance.diagonal()[2:] + 1e-15)
-        found = np.tanh(clues[name] / (count**0.5 - 1)) / (1 - max(count**-3, 1e-5))
-        assert found == pytest.approx(rho, abs=1e-4)
+        spread = np.sqrt(covariance[1, 1] * covariance.diagonal()[2:] + 1e-15)
+        assert rho == pytest.approx(covariance[1, 2:] / spread, abs=1e-4)

@@ -5,43 +5,37 @@ from typing import NamedTuple
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.localization.locators.robust.clock import Clock, step_of
-from spreadlab.tasks.localization.locators.robust.filtering import Filter, Hypothesis
+from spreadlab.tasks.jit.lanes import WIDTH
+from spreadlab.tasks.localization.locators.robust.filtering import Hypothesis
+from spreadlab.tasks.localization.locators.robust.likelihood import Likelihood
 from spreadlab.tasks.localization.locators.robust.screening import Screening
 from spreadlab.tasks.localization.observations import Observations
+from spreadlab.tasks.progress import steps
 
-# (q, h): a right map; two with false links; two with hidden ones; three with both.
+# (q, h, by degree). The first four stand for all while β is sought.
 _MAP_ERRORS = [
-    (0.98, 0.03),
-    (0.7, 0.03),
-    (0.42, 0.03),
-    (0.98, 0.35),
-    (0.98, 1.2),
-    (0.75, 0.25),
-    (0.55, 0.55),
-    (0.4, 1.0),
+    *[(0.99, 0.01, False), (0.6, 0.01, False), (0.99, 0.5, False), (0.57, 0.43, True)],
+    *[(0.8, 0.01, False), (0.4, 0.01, False), (0.25, 0.01, False), (0.5, 0.25, False)],
+    *[(0.99, 0.2, False), (0.99, 1.0, False), (0.99, 1.8, False), (0.88, 0.12, True)],
+    *[(0.75, 0.25, True), (0.4, 0.6, True), (0.7, 0.8, True), (0.4, 1.3, True)],
 ]
 _BETAS = (0.25, 0.5, 0.75, 0.95)
 _HYPOTHESES_KEPT = 2
-_MOST_SUSPECTS = 32
+# A filter runs ahead of the typical spread from one node, so β and h are cut to these shares.
+_SLOWER, _FEWER_HIDDEN = 0.88, 0.6
 
-# The filter stops when this share of the observers has heard; later ones add next to nothing.
-_SHARE_FOLLOWED = 0.6
-_LAST_STEP = 7
-
-# Values this close differ by rounding, which depends on how the nodes are numbered.
-_DECIMALS = 6
+_MOST_SUSPECTS = 64
+# Suspects times links. A larger network gets fewer suspects, down to one set of lanes.
+_MOST_WORK = 20_000_000
+# Differences below these come of rounding, which depends on how the nodes are numbered.
+_SAME_PRIOR, _SAME_LIKELIHOOD = 1e-6, 1e-3
 
 
 class Shortlist(NamedTuple):
-    """Some nodes, and each clue's value at each of them.
-
-    `explained` grows with how much better than chance the best guess predicts who hears when.
-    """
+    """Some nodes, each clue's value at each of them, and the log Bayes factor against chance."""
 
     suspects: np.ndarray
     clues: dict[str, np.ndarray]
-    explained: float
     evidence: float
 
 
@@ -49,67 +43,74 @@ def examine(
     network: Network, report: Observations, screening: Screening, log_prior: np.ndarray
 ) -> Shortlist:
     """Filter from a blend of all nodes to choose the hypotheses, then from each suspect."""
-    observers, counts = _first_reports(report, screening.clock)
-    hypotheses = _hypotheses(screening.clock.beta)
-    blend = np.broadcast_to(np.exp(log_prior)[:, None], (network.n_nodes, len(hypotheses)))
-    of_blend = Filter(network, observers, counts, hypotheses).log_likelihoods(blend)
-    by_chance = _log_likelihood_of_random_order(len(observers), counts)
+    likelihood = Likelihood(network, report, screening.clock)
+    hypotheses, of_blend = _best_hypotheses(likelihood, log_prior, screening.clock.beta)
+    room = np.clip(_MOST_WORK // (network.n_edges + 1) // WIDTH * WIDTH, WIDTH, _MOST_SUSPECTS)
+    suspects = _likeliest(log_prior, int(room))
+    found = _of_suspects(likelihood, hypotheses, suspects, network.n_nodes)
 
-    suspects = _likeliest(log_prior)
-    of_suspects = np.full(len(suspects), -np.inf)
-    if len(suspects):
-        origins = np.zeros((network.n_nodes, len(suspects)))
-        origins[suspects, np.arange(len(suspects))] = 1
-        for i in np.argsort(-of_blend.round(_DECIMALS), kind="stable")[:_HYPOTHESES_KEPT]:
-            spread = Filter(network, observers, counts, [hypotheses[i]] * len(suspects))
-            of_suspects = np.logaddexp(of_suspects, spread.log_likelihoods(origins))
-
+    best = found.max() if len(suspects) else of_blend
     # The filter takes neighbours as independent and so overstates large differences: damp them.
-    best = of_suspects.max() if len(suspects) else of_blend.max()
-    fit, early_fit = screening.clues["fit"], screening.clues["early_fit"]
-    explained = np.arcsinh((best - by_chance) / 3)
     clues = {
         "listed": np.ones(len(suspects)),
-        "explained": np.full(len(suspects), explained),
-        "behind_best": np.log1p((best - of_suspects) / 2),
-        "ahead_of_blend": np.arcsinh((of_suspects - of_blend.max()) / 4),
-        "fit": fit[suspects] - fit.max(),
-        "early_fit": early_fit[suspects] - early_fit.max(),
+        "explained": np.full(len(suspects), np.arcsinh((best - likelihood.by_chance) / 3)),
+        "behind_best": np.log1p((best - found) / 2),
+        "ahead_of_blend": np.arcsinh((found - of_blend) / 4),
+        "first_look": log_prior[suspects] - log_prior.max(),
+        "degree": np.log1p(network.degrees[suspects]) - np.log1p(network.degrees.mean()),
     }
     # The filter earns more trust in whole steps, and less where distance alone explains the times.
     for name in ("listed", "behind_best"):
         clues[f"{name}_x_stepwise"] = clues[name] * screening.clock.stepwise
         clues[f"{name}_x_correlation"] = clues[name] * screening.correlation
-    total = np.logaddexp.reduce(of_suspects) - np.log(network.n_nodes * _HYPOTHESES_KEPT)
-    return Shortlist(
-        suspects, clues, explained, float(total if len(suspects) else best) - by_chance
-    )
+    total = np.logaddexp.reduce(found) - np.log(network.n_nodes) if len(suspects) else of_blend
+    return Shortlist(suspects, clues, float(total - likelihood.by_chance))
 
 
-def _first_reports(report: Observations, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
-    """All observers in the order that they heard, and how many heard in each step to follow."""
-    heard_in = np.append(step_of(clock.times), np.full(len(report.unreached), np.inf))
-    order = np.argsort(heard_in, kind="stable")
-    last = min(heard_in[order[int(_SHARE_FOLLOWED * len(order))]], clock.as_of, _LAST_STEP)
-    counts = np.bincount(heard_in[heard_in <= last].astype(int), minlength=int(last) + 1)
-    return np.concatenate([report.observers, report.unreached])[order], counts
+def _best_hypotheses(
+    likelihood: Likelihood, log_prior: np.ndarray, beta: float | None
+) -> tuple[list[Hypothesis], float]:
+    """And the best one's log-likelihood."""
+    blend = np.exp(log_prior).astype(np.float32)[:, None]
+    if beta is None:
+        rough = [Hypothesis(beta, *errors) for beta in _BETAS for errors in _MAP_ERRORS[:4]]
+        beta = _best_first(rough, likelihood.of_blend(rough, blend))[0].beta
+    hypotheses = [Hypothesis(beta, *errors) for errors in _MAP_ERRORS]
+    found = likelihood.of_blend(hypotheses, blend)
+    return _best_first(hypotheses, found)[:_HYPOTHESES_KEPT], found.max()
 
 
-def _hypotheses(beta: float | None) -> list[Hypothesis]:
-    betas = _BETAS if beta is None else (beta,)
-    return [Hypothesis(q, h, beta) for beta in betas for q, h in _MAP_ERRORS]
+def _best_first(hypotheses: list[Hypothesis], log_likelihoods: np.ndarray) -> list[Hypothesis]:
+    """Each pays its shares of false and of hidden links, so few reports leave the map trusted."""
+    errors = np.array([1 - each.real + each.hidden / (1 + each.hidden) for each in hypotheses])
+    return [hypotheses[i] for i in np.argsort(_merged(errors - log_likelihoods), kind="stable")]
 
 
-def _likeliest(log_prior: np.ndarray) -> np.ndarray:
+def _of_suspects(
+    likelihood: Likelihood, hypotheses: list[Hypothesis], suspects: np.ndarray, n_nodes: int
+) -> np.ndarray:
+    found = np.full(len(suspects), -np.inf)
+    runs = [(first, each) for first in range(0, len(suspects), WIDTH) for each in hypotheses]
+    for first, (beta, real, hidden, by_degree) in steps(runs, "following the spread"):
+        lanes = slice(first, first + WIDTH)
+        origins = np.zeros((n_nodes, WIDTH), np.float32)
+        origins[np.resize(suspects[lanes], WIDTH), np.arange(WIDTH)] = 1
+        slowed = Hypothesis(beta * _SLOWER, real, hidden * _FEWER_HIDDEN, by_degree)
+        values = likelihood.of_suspects([slowed] * WIDTH, origins)
+        found[lanes] = np.logaddexp(found[lanes], values[: len(found[lanes])])
+    return _merged(found) - np.log(len(hypotheses))
+
+
+def _likeliest(log_prior: np.ndarray, most: int) -> np.ndarray:
     """Nodes that tie for the last place are all left out, so the list may be empty."""
-    if len(log_prior) <= _MOST_SUSPECTS:
+    if len(log_prior) <= most:
         return np.flatnonzero(log_prior > -np.inf)
-    first_left_out = np.partition(log_prior, -_MOST_SUSPECTS - 1)[-_MOST_SUSPECTS - 1]
-    return np.flatnonzero(log_prior > first_left_out + 10.0**-_DECIMALS)
+    first_left_out = np.partition(log_prior, -most - 1)[-most - 1]
+    return np.flatnonzero(log_prior > first_left_out + _SAME_PRIOR)
 
 
-def _log_likelihood_of_random_order(n_observers: int, counts: np.ndarray) -> float:
-    """If, in each step, all waiting observers had the same chance of hearing."""
-    groups = np.append(counts, n_observers - counts.sum())
-    groups = groups[groups > 0]
-    return (groups * np.log(groups / n_observers)).sum()
+def _merged(log_likelihoods: np.ndarray) -> np.ndarray:
+    """Values that differ only by rounding all become the lowest of them."""
+    ascending = np.sort(log_likelihoods)
+    lowest = ascending[np.diff(ascending, prepend=-np.inf) > _SAME_LIKELIHOOD]
+    return lowest[lowest.searchsorted(log_likelihoods, side="right") - 1]

@@ -2,192 +2,235 @@
 
 Arrays over nodes are (N, lanes). A lane is one guess at the source and at how the map is wrong, and
 all lanes share each pass over the links. `waiting` lists the observers that had not heard before
-the step, beginning with the `n_heard` that hear during it.
+the step, ending with the `n_heard` that hear during it.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.jit.lanes import WIDTH, Lanes, at_least, at_most, load, store, where
+from spreadlab.tasks.jit.prefetch import prefetch
+from spreadlab.tasks.localization.locators.robust.likely_links import LikelyLinks
 
 # No event is taken as surer than SURE, nor as less likely than STRAY.
 SURE = 1 - 1e-4
 STRAY = 1e-7
-# A step's pace has a gamma prior of this shape and mean 1.
-PACE_SHAPE = 10.0
-# No one neighbour accounts for more than this share of an observer's hazard.
-MOST_BLAME = 0.95
-# Where a product of likelihood ratios is cut off, since a hub's could overflow.
-GREATEST_RATIO = 1e30
+# Keeps probabilities clear of denormal numbers, which are slow.
+_FLOOR = 1e-12
+# On a larger network, a node's neighbours are fetched from memory some nodes before its turn.
+_NODES_IN_CACHE, _AHEAD = 50_000, 4
+
+# The rows of `rates`: β, hβ for each arc on the map, and κ for each kind of false link.
+BETA, HIDDEN, FALSE_ALIKE, FALSE_BY_DEGREE = range(4)
+
+
+class Belief(NamedTuple):
+    """The probability that each node is susceptible, and that it is *active*.
+
+    An active node is infected, and has yet to pass the infection along a given real link.
+    """
+
+    susceptible: np.ndarray
+    active: np.ndarray
 
 
 @kernel
-def exposures(
+def expose(
+    links: LikelyLinks,
+    rates: np.ndarray,
     active: np.ndarray,
-    reach: np.ndarray,
-    mapped: np.ndarray,
-    hidden: np.ndarray,
-    escape: np.ndarray,
-    pressure: np.ndarray,
+    nearby: np.ndarray,
+    exposure: np.ndarray,
 ) -> None:
-    """Fills `escape`, the chance that each node spares a neighbour on the map, and `pressure`.
-
-    Node i has a share reach[i] of the hidden links, which bring it reach[i]·pressure infections.
-    """
-    lanes = active.shape[1]
-    total = np.zeros(lanes)
+    """Fills `exposure`: how many infections the hidden links bring to each node in this step."""
+    indptr, indices, reach, closure, _, _ = links
+    nothing = load(rates, HIDDEN) * 0
+    pressure = nothing
     for node in range(len(reach)):
-        share = reach[node]
-        for lane in range(lanes):
-            total[lane] += share * active[node, lane]
-            escape[node, lane] = 1 - mapped[lane] * active[node, lane]
-    for lane in range(lanes):
-        pressure[lane] = hidden[lane] * total[lane]
+        pressure = pressure + load(active, node) * reach[node]
+    pressure = pressure * load(rates, HIDDEN) * ((1 - closure) * max(len(indices), len(reach)))
+    for node in range(len(reach)):
+        store(exposure, node, pressure * reach[node] + STRAY)
+    if closure:
+        for node in range(len(reach)):
+            others = max(np.int64(indptr[node + 1] - indptr[node]) - 1, 1)
+            around = _add_neighbors(indptr, indices, active, node, nothing)
+            store(nearby, node, around * load(rates, HIDDEN) * (closure / others))
+        for node in range(len(reach)):
+            total = _add_neighbors(indptr, indices, nearby, node, load(exposure, node))
+            store(exposure, node, total)
+
+
+@inlined
+def _add_neighbors(
+    indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, node: int, total: Lanes
+) -> Lanes:
+    for arc in range(indptr[node], indptr[node + 1]):
+        total = total + load(rows, indices[arc])
+    return total
+
+
+@inlined
+def _one_in(rates: np.ndarray, oddity: np.ndarray, arc: int) -> Lanes:
+    """1/q, where q is the probability that this link is real."""
+    alike, by_degree = load(rates, FALSE_ALIKE), load(rates, FALSE_BY_DEGREE)
+    return 1 + alike * oddity[0, arc] + by_degree * oddity[1, arc]
+
+
+@inlined
+def _crossing(beta: Lanes, one_in: Lanes, susceptible: Lanes, active: Lanes) -> Lanes:
+    """The chance that a link passes the infection on now, given that it has not yet."""
+    return at_most(beta * active / (one_in - 1 + susceptible + active), SURE)
+
+
+@inlined
+def _hazard(
+    links: LikelyLinks, rates: np.ndarray, belief: Belief, exposure: Lanes, node: int
+) -> Lanes:
+    """The chance that the node, if susceptible, is infected now."""
+    hazard = exposure / (1 + exposure)
+    for arc in range(links.indptr[node], links.indptr[node + 1]):
+        neighbor = links.indices[arc]
+        susceptible, active = load(belief.susceptible, neighbor), load(belief.active, neighbor)
+        one_in = _one_in(rates, links.oddity, arc)
+        hazard = hazard + _crossing(load(rates, BETA), one_in, susceptible, active) * (1 - hazard)
+    return hazard * SURE
 
 
 @kernel
 def predict(
-    indptr: np.ndarray,
-    indices: np.ndarray,
+    links: LikelyLinks,
+    rates: np.ndarray,
+    belief: Belief,
+    exposure: np.ndarray,
     nodes: np.ndarray,
-    reach: np.ndarray,
-    escape: np.ndarray,
-    pressure: np.ndarray,
-    hazard: np.ndarray,
+    hazards: np.ndarray,
 ) -> None:
-    """Fills `hazard`: the chance that each of the nodes, if susceptible, is infected now."""
-    lanes = hazard.shape[1]
-    spared = np.empty(lanes)
-    for node in nodes:
-        share = reach[node]
-        for lane in range(lanes):
-            spared[lane] = 1 / (1 + STRAY + share * pressure[lane])
-        for arc in range(indptr[node], indptr[node + 1]):
-            neighbor = indices[arc]
-            for lane in range(lanes):
-                spared[lane] *= escape[neighbor, lane]
-        for lane in range(lanes):
-            hazard[node, lane] = SURE * (1 - spared[lane])
+    """Fills `hazards` for these nodes."""
+    for place, node in enumerate(nodes):
+        if len(hazards) > _NODES_IN_CACHE and place + _AHEAD < len(nodes):
+            later = nodes[place + _AHEAD]
+            for arc in range(links.indptr[later], links.indptr[later + 1]):
+                prefetch(belief.susceptible, links.indices[arc])
+                prefetch(belief.active, links.indices[arc])
+        store(hazards, node, _hazard(links, rates, belief, load(exposure, node), node))
 
 
 @inlined
-def _at_pace(hazard: float, pace: float) -> float:
+def _at_pace(hazard: Lanes, pace: Lanes) -> Lanes:
     """The hazard with its odds multiplied by the pace."""
-    return pace * hazard / (pace * hazard + 1 - hazard)
+    return pace * hazard / (pace * hazard + (1 - hazard))
 
 
 @kernel
-def refine_pace(waiting: np.ndarray, n_heard: int, hazard: np.ndarray, pace: np.ndarray) -> None:
-    """One Newton step towards the likeliest pace, given how many observers heard.
+def fit_pace(
+    waiting: np.ndarray, n_heard: int, hazards: np.ndarray, shape: float, paces: np.ndarray
+) -> None:
+    """Two Newton steps towards the likeliest pace, under a gamma prior of this shape and mean 1.
 
     Luck in the first steps speeds up or slows down all later ones. Without a pace to absorb it,
     every observer would count that one accident against the suspect.
     """
-    lanes = hazard.shape[1]
-    mean, variance = np.zeros(lanes), np.zeros(lanes)
-    for node in waiting:
-        for lane in range(lanes):
-            chance = _at_pace(hazard[node, lane], pace[lane])
-            mean[lane] += chance
-            variance[lane] += chance * (1 - chance)
-    for lane in range(lanes):
-        slope = n_heard - mean[lane] + PACE_SHAPE * (1 - pace[lane])
-        move = slope / (variance[lane] + PACE_SHAPE * pace[lane])
+    pace = load(paces, 0)
+    for _ in range(2):
+        mean = variance = pace * 0
+        for node in waiting:
+            chance = _at_pace(load(hazards, node), pace)
+            mean, variance = mean + chance, variance + chance * (1 - chance)
+        move = (n_heard - mean + shape * (1 - pace)) / (variance + shape * pace)
         # Both are exp(move) to first order, but do not overshoot.
-        pace[lane] *= 1 + move if move > 0 else 1 / (1 - move)
+        pace = pace * where(move > 0, 1 + move, 1 / (1 - move))
+    store(paces, 0, pace)
+
+
+@kernel
+def observe(
+    links: LikelyLinks,
+    rates: np.ndarray,
+    belief: Belief,
+    exposure: np.ndarray,
+    waiting: np.ndarray,
+    n_heard: int,
+    is_watched: np.ndarray,
+    paces: np.ndarray,
+    hazards: np.ndarray,
+) -> None:
+    """Takes the observers one by one: fills in its hazard, then corrects its neighbours by Bayes.
+
+    So two observers that hear from one unlikely neighbour are one surprise, and not two.
+    """
+    beta, pace = load(rates, BETA), load(paces, 0)
+    for place, node in enumerate(waiting):
+        hazard = _hazard(links, rates, belief, load(exposure, node), node)
+        store(hazards, node, hazard)
+        for arc in range(links.indptr[node], links.indptr[node + 1]):
+            neighbor = links.indices[arc]
+            if is_watched[neighbor]:
+                continue
+            susceptible, active = load(belief.susceptible, neighbor), load(belief.active, neighbor)
+            one_in = _one_in(rates, links.oddity, arc)
+            if place < len(waiting) - n_heard:
+                passing = beta * SURE / one_in
+                scale = 1 / (1 - passing * active)
+                susceptible, active = susceptible * scale, active * (1 - passing) * scale
+            else:
+                crossing = _crossing(beta, one_in, susceptible, active)
+                blame = _blame(crossing, hazard, pace)
+                scale = (1 - blame) / (1 - crossing)
+                susceptible = susceptible * scale
+                active = blame + at_least(active - crossing, 0) * scale
+                total = at_least(susceptible + active, 1)
+                susceptible, active = susceptible / total, active / total
+            store(belief.susceptible, neighbor, at_least(susceptible, _FLOOR))
+            store(belief.active, neighbor, at_least(active, _FLOOR))
+
+
+@inlined
+def _blame(crossing: Lanes, hazard: Lanes, pace: Lanes) -> Lanes:
+    """The probability that an observer heard by one link and no other."""
+    others = _at_pace(at_least(hazard - crossing, 0) / (1 - crossing), pace)
+    alone = _at_pace(crossing, pace) * (1 - others)
+    return alone / (others + alone + _FLOOR)
 
 
 @kernel
 def score(
-    waiting: np.ndarray,
-    n_heard: int,
-    hazard: np.ndarray,
-    pace: np.ndarray,
-    log_likelihood: np.ndarray,
+    waiting: np.ndarray, n_heard: int, hazards: np.ndarray, paces: np.ndarray, total: np.ndarray
 ) -> None:
-    """Adds the log-probability of the pace, and of what each waiting observer did."""
-    lanes = hazard.shape[1]
-    product = np.ones(lanes)
-    for i in range(len(waiting)):
-        node = waiting[i]
-        for lane in range(lanes):
-            chance = _at_pace(hazard[node, lane], pace[lane])
-            product[lane] *= chance if i < n_heard else 1 - chance
-        # Logarithms are slow, and sixteen factors cannot underflow.
-        if i % 16 == 15:
-            for lane in range(lanes):
-                log_likelihood[lane] += np.log(product[lane])
+    """Adds to `total` the log-probability of what each waiting observer did."""
+    product, factor = np.ones(WIDTH), np.empty_like(paces)
+    for place, node in enumerate(waiting):
+        chance = _at_pace(load(hazards, node), load(paces, 0))
+        store(factor, 0, at_least(1 - chance if place < len(waiting) - n_heard else chance, _FLOOR))
+        for lane in range(WIDTH):
+            product[lane] *= factor[0, lane]
+        # Logarithms are slow, and 24 factors cannot underflow.
+        if place % 24 == 23 or place == len(waiting) - 1:
+            for lane in range(WIDTH):
+                total[lane] += np.log(product[lane])
                 product[lane] = 1
-    for lane in range(lanes):
-        of_pace = PACE_SHAPE * (np.log(pace[lane]) - pace[lane] + 1)
-        log_likelihood[lane] += np.log(product[lane]) + of_pace
-
-
-@kernel
-def blame(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    waiting: np.ndarray,
-    n_heard: int,
-    hazard: np.ndarray,
-    pace: np.ndarray,
-    mapped: np.ndarray,
-    escape: np.ndarray,
-    ratio: np.ndarray,
-) -> None:
-    """Multiplies `ratio` by how much likelier the observers' doings are if each node is active."""
-    lanes = hazard.shape[1]
-    chance = np.empty(lanes)
-    for node in waiting[:n_heard]:
-        for lane in range(lanes):
-            chance[lane] = _at_pace(hazard[node, lane], pace[lane])
-        for arc in range(indptr[node], indptr[node + 1]):
-            neighbor = indices[arc]
-            for lane in range(lanes):
-                without = 1 - (1 - chance[lane]) / escape[neighbor, lane]
-                without = max(without, (1 - MOST_BLAME) * chance[lane])
-                ratio[neighbor, lane] *= 1 + mapped[lane] * (1 - without) / without
-    for node in waiting[n_heard:]:
-        for arc in range(indptr[node], indptr[node + 1]):
-            neighbor = indices[arc]
-            for lane in range(lanes):
-                ratio[neighbor, lane] *= 1 - mapped[lane]
-
-
-@kernel
-def correct(
-    unwatched: np.ndarray, ratio: np.ndarray, susceptible: np.ndarray, active: np.ndarray
-) -> None:
-    """Bayes' rule, for each node that is not an observer."""
-    lanes = active.shape[1]
-    for node in unwatched:
-        for lane in range(lanes):
-            before = SURE * active[node, lane]
-            after = before * min(ratio[node, lane], GREATEST_RATIO)
-            scale = 1 / (1 - before + after)
-            susceptible[node, lane] *= scale
-            active[node, lane] = after * scale
 
 
 @kernel
 def infect(
-    unwatched: np.ndarray,
+    rates: np.ndarray,
+    belief: Belief,
     heard: np.ndarray,
-    hazard: np.ndarray,
-    pace: np.ndarray,
-    staying: np.ndarray,
-    susceptible: np.ndarray,
-    active: np.ndarray,
+    is_watched: np.ndarray,
+    hazards: np.ndarray,
+    paces: np.ndarray,
 ) -> None:
     """Moves on a step: earlier activity fades, and the newly infected become active."""
-    lanes = active.shape[1]
-    for node in range(len(active)):
-        for lane in range(lanes):
-            active[node, lane] *= staying[lane]
-    for node in unwatched:
-        for lane in range(lanes):
-            infected = susceptible[node, lane] * _at_pace(hazard[node, lane], pace[lane])
-            susceptible[node, lane] -= infected
-            active[node, lane] += infected
+    staying, pace = 1 - load(rates, BETA), load(paces, 0)
+    for node in range(len(is_watched)):
+        active = load(belief.active, node) * staying
+        if not is_watched[node]:
+            susceptible = load(belief.susceptible, node)
+            infected = susceptible * _at_pace(load(hazards, node), pace)
+            store(belief.susceptible, node, at_least(susceptible - infected, _FLOOR))
+            active = active + infected
+        store(belief.active, node, at_least(active, _FLOOR))
     for node in heard:
-        for lane in range(lanes):
-            active[node, lane] = 1
+        belief.susceptible[node], belief.active[node] = 0, 1
