@@ -22,11 +22,11 @@ from spreadlab.inputs.networks import as_network
 from spreadlab.inputs.stage_functions import Locator, choose_locator
 from spreadlab.io.files import read_nodes
 from spreadlab.io.files.arrivals import read_arrivals
-from spreadlab.io.files.lookup import find_nodes, strangers_listed
 from spreadlab.io.files.table import Columns
 from spreadlab.io.files.times import Clock
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.tasks.graph.labels import find_nodes, strangers_listed
 from spreadlab.tasks.graph.network import STRENGTH_IF_GIVEN, Network
 from spreadlab.tasks.graph.omissions import check_weights_can_go, left_open
 from spreadlab.tasks.localization.localize import NEEDS

@@ -1,5 +1,9 @@
-"""From values and graphs by label to node numbers."""
+"""From the labels that a user gives to node numbers, and what a stray one may have meant."""
 
+import re
+import unicodedata
+from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -7,6 +11,18 @@ import numpy as np
 from spreadlab.tasks.errors import InputError, listed
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.graph.network import Network
+
+_MOST_COMPARED = 20_000
+
+
+def find_nodes(network: Network, labels: Sequence[Any]) -> np.ndarray:
+    """The number of each label, or −1. Another Unicode form, or 7.0 for 7, counts as found."""
+    numbers = network.numbers_of(labels)
+    for form in ("NFC", "NFD"):
+        missed = np.flatnonzero(numbers < 0)
+        texts = (re.sub(r"^(-?[0-9]+)\.0+$", r"\1", str(labels[row]).strip()) for row in missed)
+        numbers[missed] = network.numbers_of(unicodedata.normalize(form, text) for text in texts)
+    return numbers
 
 
 def node_values(network: Network, values: Any, what: str, *, partial: bool = False) -> np.ndarray:
@@ -30,19 +46,24 @@ def node_values(network: Network, values: Any, what: str, *, partial: bool = Fal
 def same_nodes(network: Network, graph: Any, what: str) -> Network:
     """A graph's links on the nodes of `network`: by label, or by number for a matrix."""
     other = to_network(graph)
-    numbers = network.numbers_of(other.labels.tolist())
+    numbers = find_nodes(network, other.labels.tolist())
     if hasattr(graph, "tocoo") and other.n_nodes == network.n_nodes:
         numbers = np.arange(network.n_nodes)
     elif hasattr(graph, "tocoo") or (numbers < 0).any():
         raise InputError(f"{what} must give a network on the same {network.n_nodes:,} nodes")
-    return network.with_edges(numbers[other.edges])
+    if other.given is None:
+        return network.with_edges(numbers[other.edges])
+    arcs = other.arcs.renumbered(numbers)
+    if hasattr(graph, "tocoo"):  # Its entries may be ones or strengths.
+        arcs = arcs._replace(weights=None)
+    return Network.from_edges(network.labels, arcs.tails, arcs.heads, given=arcs)
 
 
 def _by_label(
     network: Network, items: list[tuple[Any, Any]], what: str, partial: bool
 ) -> np.ndarray:
     labels = [label for label, _ in items]
-    numbers = network.numbers_of(labels)
+    numbers = find_nodes(network, labels)
     if (numbers < 0).any():
         strangers = [label for label, number in zip(labels, numbers, strict=True) if number < 0]
         raise InputError(f"{what} names nodes that are not in the network: {listed(strangers)}")
@@ -62,3 +83,48 @@ def _floats(values: Any, what: str) -> np.ndarray:
         return np.array(values, np.float64)
     except (TypeError, ValueError) as error:
         raise InputError(f"{what} must give numbers: {error}") from error
+
+
+def strangers_listed(network: Network, strangers: list[Any], most: int = 5) -> str:
+    """Labels that are not in the network, each with its near match, for a message."""
+    strangers = list(dict.fromkeys(map(str, strangers)))
+    known = {_loose(label): label for label in map(str, network.labels.tolist())}
+    matches = {stranger: _near_match(stranger, known) for stranger in strangers[:most]}
+    text = ", ".join(
+        f"{stranger!r}" + (f" (did you mean {match!r}?)" if match else "")
+        for stranger, match in matches.items()
+    )
+    if len(strangers) > most:
+        text += f" and {len(strangers) - most:,} more"
+    if not any(matches.values()):
+        text += f". The network's nodes are {listed(network.labels.tolist(), 3)}"
+    return text
+
+
+def look_alikes(network: Network) -> tuple[str, str] | None:
+    """Any two labels that differ only in case, accents, leading zeros or a last full stop."""
+    seen: dict[str, str] = {}
+    for label in network.labels[:_MOST_COMPARED].tolist() if network.labels.dtype == object else ():
+        if (other := seen.setdefault(_loose(label), label)) != label:
+            return other, label
+    return None
+
+
+def _loose(label: str) -> str:
+    """Without case, accents, leading zeros and a last full stop."""
+    if not label.isascii():
+        label = unicodedata.normalize("NFKD", label)
+        label = "".join(character for character in label if not unicodedata.combining(character))
+    return label.casefold().lstrip("0+").rstrip(".")
+
+
+def _near_match(stranger: str, known: dict[str, str]) -> str | None:
+    loose = _loose(stranger)
+    if loose in known:
+        return known[loose]
+    if loose.isdecimal() or len(loose) > 100:
+        return None
+    candidates = list(known)
+    if len(candidates) > _MOST_COMPARED:
+        candidates = [each for each in candidates if each[:2] == loose[:2]][:_MOST_COMPARED]
+    return next((known[near] for near in get_close_matches(loose, candidates, n=1)), None)

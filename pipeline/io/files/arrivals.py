@@ -10,14 +10,20 @@ import numpy as np
 
 from spreadlab.io.files.cells import texts
 from spreadlab.io.files.headers import is_node, is_time
-from spreadlab.io.files.lookup import find_cells, find_nodes, strangers_listed
-from spreadlab.io.files.node_table import located, node_column, node_table, value_columns
+from spreadlab.io.files.node_table import (
+    find_cells,
+    located,
+    node_column,
+    node_table,
+    value_columns,
+)
 from spreadlab.io.files.numerals import BadCell, is_missing
 from spreadlab.io.files.sheet import Sheet
 from spreadlab.io.files.table import Columns, Table, header_with, listed_columns
 from spreadlab.io.files.text import naming, read_text
 from spreadlab.io.files.times import Clock, Times, parse_times
 from spreadlab.tasks.errors import InputError, counted
+from spreadlab.tasks.graph.labels import find_nodes, strangers_listed
 from spreadlab.tasks.graph.network import Network
 
 _TIME_OF_DAY = re.compile(r"[0-9]{1,2}:[0-9]{2}.*")

@@ -10,7 +10,6 @@ import numpy as np
 
 from spreadlab.io.files import matrices
 from spreadlab.io.files.edge_list import read_edge_list, without_attribute_dicts
-from spreadlab.io.files.lookup import look_alikes
 from spreadlab.io.files.markup import read_gexf, read_gml, read_graphml
 from spreadlab.io.files.pajek import read_pajek
 from spreadlab.io.files.reading import Reading
@@ -18,6 +17,7 @@ from spreadlab.io.files.sheet import Sheet
 from spreadlab.io.files.table import Columns
 from spreadlab.io.files.text import naming, read_text
 from spreadlab.tasks.errors import InputError, counted, unknown_name
+from spreadlab.tasks.graph.labels import look_alikes
 from spreadlab.tasks.graph.network import Arcs, Network
 from spreadlab.tasks.progress import watched
 

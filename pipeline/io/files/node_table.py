@@ -9,13 +9,13 @@ import numpy as np
 
 from spreadlab.io.files.cells import texts
 from spreadlab.io.files.headers import is_index, is_node, is_time, is_value, words
-from spreadlab.io.files.lookup import find_cells, strangers_listed
 from spreadlab.io.files.numerals import BadCell, is_missing, parse_numbers
 from spreadlab.io.files.sheet import SPACES, TITLE_ROWS, WHOLE_LINES, Row, Sheet
+from spreadlab.io.files.spreadsheets import unguarded
 from spreadlab.io.files.table import Table
 from spreadlab.io.files.text import naming, read_text
 from spreadlab.tasks.errors import InputError, listed
-from spreadlab.tasks.graph.labels import node_values
+from spreadlab.tasks.graph.labels import find_nodes, node_values, strangers_listed
 from spreadlab.tasks.graph.network import Network
 
 
@@ -123,6 +123,14 @@ def _could_be_header(row: Row, network: Network, width: int, below: list[Row]) -
     if len(row.cells) < width or len(named) + has_index < 2 or any(map(is_value, named)):
         return False
     return any(map(is_time, named[1:])) or not _count_known(network, named[:1])
+
+
+def find_cells(network: Network, cells: list[str]) -> np.ndarray:
+    """`find_nodes` for a column of a file, which may be one that spreadlab wrote."""
+    numbers = find_nodes(network, unguarded(cells))
+    missed = np.flatnonzero(numbers < 0)
+    numbers[missed] = network.numbers_of(cells[row] for row in missed)
+    return numbers
 
 
 def _count_known(network: Network, cells: list[str]) -> int:
