@@ -51,5 +51,5 @@ def test_arrays_stay_read_only_on_a_worker():
 
 
 def test_other_objects_are_refused():
-    with pytest.raises(InputError, match="not ndarray"):
-        to_network(np.eye(3))
+    with pytest.raises(InputError, match="not float"):
+        to_network(2.5)

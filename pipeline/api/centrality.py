@@ -29,6 +29,8 @@ def centrality(
     columns: Any = None,
     format: str | None = None,
     labels: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
     quiet: bool = False,
 ) -> pd.Series:
     """Score every node as a spreader.
@@ -46,6 +48,8 @@ def centrality(
         columns: of an edge list, those that hold a link's ends and weight.
         format: of a file, if not what `read_network` finds.
         labels: the attribute that names a file's nodes.
+        sheet: of a workbook that has several.
+        encoding: of a file that is not UTF-8.
         quiet: leave out the line that says what was read and left out.
 
     Returns:
@@ -73,6 +77,8 @@ def centrality(
             columns=columns,
             format=format,
             labels=labels,
+            sheet=sheet,
+            encoding=encoding,
             quiet=quiet,
         )
         say_what_is_lacking(name, LEFT_OUT.get(name, ()), graph)

@@ -20,6 +20,8 @@ def describe(
     columns: Any = None,
     format: str | None = None,
     labels: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
     quiet: bool = False,
 ) -> pd.Series:
     """The statistics of both papers' Tables 1, and the components.
@@ -34,6 +36,8 @@ def describe(
         columns: of an edge list, those that hold a link's ends and weight.
         format: of a file, if not what `read_network` finds.
         labels: the attribute that names a file's nodes.
+        sheet: of a workbook that has several.
+        encoding: of a file that is not UTF-8.
         quiet: leave out the line that says what was read and left out.
 
     Returns:
@@ -56,6 +60,8 @@ def describe(
             columns=columns,
             format=format,
             labels=labels,
+            sheet=sheet,
+            encoding=encoding,
             quiet=quiet,
         )
         found = statistics.describe(graph)

@@ -30,6 +30,8 @@ def place(
     columns: Any = None,
     format: str | None = None,
     labels: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
     quiet: bool = False,
 ) -> pd.DataFrame:
     """Choose nodes to observe, so that the source of a later spread can be found.
@@ -47,6 +49,8 @@ def place(
         columns: of an edge list, those that hold a link's ends and weight.
         format: of a file, if not what `read_network` finds.
         labels: the attribute that names a file's nodes.
+        sheet: of a workbook that has several.
+        encoding: of a file that is not UTF-8.
         quiet: leave out the line that says what was read and left out.
 
     Returns:
@@ -75,6 +79,8 @@ def place(
             columns=columns,
             format=format,
             labels=labels,
+            sheet=sheet,
+            encoding=encoding,
             quiet=quiet,
         )
         if budget > graph.n_nodes:

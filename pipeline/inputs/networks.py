@@ -208,7 +208,7 @@ def _from_file(path: Path, reading: dict[str, Any], asked: Asked) -> FixedNetwor
     name = Path(path.name.removesuffix(".gz"))
     # KONECT's files are called out.NAME.
     label = name.suffix[1:] if name.stem == "out" and len(name.suffix) > 4 else name.stem
-    return FixedNetwork(label, read_network(path, **reading).read_as(*asked))
+    return FixedNetwork(label, read_network(path, **reading, **asked._asdict()))
 
 
 def _say_what_is_left_out(label: str, network: Network) -> None:

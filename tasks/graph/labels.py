@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spreadlab.tasks.errors import InputError, listed
-from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.graph.convert import is_matrix, to_network
 from spreadlab.tasks.graph.network import Network
 
 _MOST_COMPARED = 20_000
@@ -47,14 +47,14 @@ def same_nodes(network: Network, graph: Any, what: str) -> Network:
     """A graph's links on the nodes of `network`: by label, or by number for a matrix."""
     other = to_network(graph)
     numbers = find_nodes(network, other.labels.tolist())
-    if hasattr(graph, "tocoo") and other.n_nodes == network.n_nodes:
+    if is_matrix(graph) and other.n_nodes == network.n_nodes:
         numbers = np.arange(network.n_nodes)
-    elif hasattr(graph, "tocoo") or (numbers < 0).any():
+    elif is_matrix(graph) or (numbers < 0).any():
         raise InputError(f"{what} must give a network on the same {network.n_nodes:,} nodes")
     if other.given is None:
         return network.with_edges(numbers[other.edges])
     arcs = other.arcs.renumbered(numbers)
-    if hasattr(graph, "tocoo"):  # Its entries may be ones or strengths.
+    if is_matrix(graph):  # Its entries may be ones or strengths.
         arcs = arcs._replace(weights=None)
     return Network.from_edges(network.labels, arcs.tails, arcs.heads, given=arcs)
 

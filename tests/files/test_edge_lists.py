@@ -14,7 +14,7 @@ from typed_files import RESPELLINGS, links, links_of, saved
 
 import spreadlab as sl
 from spreadlab.io.files import cells
-from spreadlab.io.files.reading import as_labels
+from spreadlab.io.files.cells import as_labels
 
 NAMED = "source,target,weight\nann,bo,1.5\nbo,São Paulo,2\nSão Paulo,NA,0.25\nNA,007,1\n007,ann,3\n"
 NUMBERED = "from,to,weight\n10,20,1.5\n20,30,2\n30,40,0.25\n40,50,1\n50,10,3\n"
@@ -129,8 +129,8 @@ def test_labels_stay_as_typed(read, labels):
 )
 def test_cells_are_integers_exactly_when_python_spells_them_so(typed):
     stripped = [text.strip() for text in typed]
-    column = np.array([text.lstrip() for text in typed], "S64")
-    labels, (numbers,) = cells.numbered([column])
+    columns, _ = cells.split("".join(f"{text},x\n" for text in typed).encode(), ",", 1, [0])
+    labels, (numbers,) = cells.numbered(columns, absent=())
     assert labels[numbers].tolist() == as_labels(stripped)
 
 
@@ -141,7 +141,7 @@ def test_a_label_unlike_those_at_the_top_is_kept_whole(read, late):
 
 
 def test_labels_with_equal_hashes_stay_apart(read, monkeypatch):
-    monkeypatch.setattr(cells, "_ODD_MULTIPLIER", np.uint64(0))
+    monkeypatch.setattr(cells, "_hashes", lambda text, spans: np.zeros(len(spans), int))
     assert read("from,to\nAAAAAAAAx,hub\nBBBBBBBBx,hub\n").n_nodes == 3
 
 
@@ -173,14 +173,18 @@ def test_a_header_is_told_from_a_link(read, text, count):
 
 CONTACTS = "20 1 2\n40 2 3\n60 3 1\n80 3 4\n"
 IN_DOUBT = {
-    "time first": (CONTACTS, "contact list.*--columns 2,3", "2,3"),
-    "with classes": (CONTACTS.replace("\n", " A B\n"), "--columns 2,3", [2, 3]),
-    "time first, in steps": ("1 1 2\n2 2 3\n3 3 1\n4 3 4\n", "--columns 2,3", "2,3"),
-    "several in a step": ("1 1 2\n1 2 3\n2 3 1\n2 3 4\n", "--columns 2,3", "2,3"),
-    "a relation between": ("1 pp 2\n2 pp 3\n3 pp 1\n3 pp 4\n", "--columns 1,3", "1,3"),
-    "unknown names": ("n,a1,b7\n91,1,2\n92,2,3\n93,3,1\n94,3,4\n", "--columns a1,b7", "A1,b7"),
-    "two named pairs": ("from,to,src,dst\n1,2,a,b\n2,3,a,b\n3,1,a,b\n3,4,a,b\n", "pair", "from,to"),
-    "uneven rows": ("1 2\n2 3 9\n3 1\n3 4\n", "line 2 has more cells.*adjlist", "1,2"),
+    "time first": (CONTACTS, 'columns="2,3"', "2,3"),
+    "with classes": (CONTACTS.replace("\n", " A B\n"), 'columns="2,3"', [2, 3]),
+    "time first, in steps": ("1 1 2\n2 2 3\n3 3 1\n4 3 4\n", 'columns="2,3"', "2,3"),
+    "several in a step": ("1 1 2\n1 2 3\n2 3 1\n2 3 4\n", 'columns="2,3"', "2,3"),
+    "a relation between": ("1 pp 2\n2 pp 3\n3 pp 1\n3 pp 4\n", 'columns="1,3"', "1,3"),
+    "unknown names": ("n,a1,b7\n91,1,2\n92,2,3\n93,3,1\n94,3,4\n", 'columns="a1,b7"', "A1,b7"),
+    "two named pairs": (
+        "from,to,src,dst\n1,2,a,b\n2,3,a,b\n3,1,a,b\n3,4,a,b\n",
+        'columns="from,to"',
+        "from,to",
+    ),
+    "uneven rows": ("1 2\n2 3 9\n3 1\n3 4\n", '(?s)line 2 has more cells.*columns="1,2"', "1,2"),
 }
 
 
@@ -197,7 +201,7 @@ def test_doubt_is_named_and_columns_settle_it(read, text, message, columns):
 def test_times_that_look_like_nodes_are_never_read_as_nodes(read, nodes, rows, steps):
     rng = np.random.default_rng([nodes, rows, steps])
     contacts = [(t, *rng.choice(nodes, 2, replace=False)) for t in rng.integers(steps, size=rows)]
-    with pytest.raises(sl.InputError, match="--columns 2,3"):
+    with pytest.raises(sl.InputError, match='columns="2,3"'):
         read("".join(f"{t} {i} {j}\n" for t, i, j in sorted(contacts)))
 
 
@@ -262,7 +266,7 @@ def test_one_line_says_what_was_simplified(read, capsys):
     assert capsys.readouterr() == (
         "",
         "file.csv: 5 nodes and 3 links (edge list in columns from and to); ignored direction, "
-        "weights, 1 repeat, 1 self-loop; 2 components, the largest of 3 nodes\n",
+        "weights, 1 self-loop; 2 components, the largest of 3 nodes\n",
     )
     assert network.original()[2][1] == {"weight": 2}
     read("1 2\n", quiet=True)
@@ -276,7 +280,9 @@ def test_labels_that_look_alike_are_pointed_out(read, capsys):
 
 def test_rows_may_lose_their_weights_late_in_a_konect_file(read):
     rows = "% sym positive\n1 2 5\n" + "2 3\n" * 400_000
-    assert read(rows).given.weights.sum() == 400_005
+    assert read(rows).n_edges == 2
+    with pytest.raises(sl.InputError, match="line 3 has no weight"):
+        read(rows, weights="strength")
 
 
 def test_published_files(real_networks):

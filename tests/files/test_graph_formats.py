@@ -9,7 +9,7 @@ import pytest
 from typed_files import links, links_of, saved
 
 import spreadlab as sl
-from spreadlab.io.files import markup, text
+from spreadlab.io.files import markup, stored
 
 PAW = links((1, 2), (2, 3), (3, 1), (3, 4))
 NAMED_PAW = links(("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"))
@@ -150,7 +150,7 @@ def test_a_bare_matrix_counts_from_zero(read):
 
 def test_an_adjacency_list_is_asked_about(read, tmp_path):
     rows = "a b c\nb c\nc d\nd\ne\n"
-    with pytest.raises(sl.InputError, match="--network-format adjlist"):
+    with pytest.raises(sl.InputError, match='format="adjlist"'):
         read(rows)
     for network in (
         read(rows, format="adjlist"),
@@ -168,10 +168,11 @@ def test_a_two_mode_pajek_matrix(read):
     assert links_of(read("*Vertices 3 1\n*Matrix\n1 1\n")) == links((1, 2), (1, 3))
 
 
-def _zipped(name):
+def _zipped(*names):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(name, "1 2\n")
+        for name in names:
+            archive.writestr(name, "1 2\n")
     return file.getvalue()
 
 
@@ -188,11 +189,11 @@ REFUSED = {
     "Latin-1": ("São,bo\n".encode("latin-1"), "not UTF-8"),
     "UTF-16": ("ann,bo\n".encode("utf-16"), "not UTF-8"),
     "UTF-16 with no mark": ("ann,bo\n".encode("utf-16-le"), "not UTF-8"),
-    "Excel": (_zipped("[Content_Types].xml"), "Save the sheet as CSV"),
-    "zip": (_zipped("edges.csv"), "archive"),
+    "OpenDocument": (_zipped("mimetype", "opendocument"), "Save it as .xlsx or CSV"),
+    "zip": (_zipped("a.csv", "b.csv"), "holds 'a.csv', 'b.csv'"),
     "tar": (_tarred(), "archive"),
-    "gzip cut short": (gzip.compress(b"1 2\n" * 99)[:-9], "damaged or cut short"),
-    "JSON": ('{"nodes": [], "links": []}', "JSON"),
+    "gzip cut short": (gzip.compress(b"1 2\n" * 99)[:-9], "cannot be read: Compressed file ended"),
+    "JSON": ('{"rows": []}', "JSON is not a network"),
     "DOT": ("digraph G {\na -> b\n}", "DOT"),
     "multiline": ("# GMT\n0 1\n1 {'weight': 2}\n1 0\n", "multiline adjacency list"),
     "web page": ("<!DOCTYPE html>\n<p>Not found", "web page"),
@@ -231,7 +232,7 @@ def test_limits_on_size(read, monkeypatch):
     monkeypatch.setattr(markup, "MOST_MARKUP_BYTES", 100)
     with pytest.raises(sl.InputError, match="limit for GraphML"):
         read(NAMED["yEd"])
-    monkeypatch.setattr(text, "MOST_BYTES", 100)
+    monkeypatch.setattr(stored, "MOST_BYTES", 100)
     for file in (b"1 2\n" * 50, gzip.compress(b"1 2\n" * 50)):
         with pytest.raises(sl.InputError, match="more than 100 bytes"):
             read(file)

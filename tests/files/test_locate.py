@@ -128,7 +128,7 @@ def test_it_says_when_the_earliest_lie_outside_the_component_searched(capsys):
         ({"a0": None, "a1": None}, {}, "too few observers"),
         ({"a0": 1, "a1": None}, {"method": "pearson"}, "too few observers"),
         ({"a0": 1, "g6": 1, "c2": 1}, {}, "all times are equal"),
-        ([("a0", 1)], {}, "must be a path, a dict"),
+        ([("a0", 1)], {}, "Give times as a dict"),
         ({"a0": "soon"}, {}, "the time of 'a0'"),
         (TIMES, {"method": "lptv"}, "did you mean 'lptva'"),
         (TIMES, {"method": "gmla"}, "Give beta="),

@@ -106,11 +106,14 @@ def test_python_forms(heard):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("node,time\nann,1\nAnn ,2\n", r"line 3: 'Ann' \(did you mean 'ann'\?\).*--skip-unknown"),
+        (
+            "node,time\nann,1\nAnn ,2\n",
+            r"line 3: 'Ann' \(did you mean 'ann'\?\).*skip_unknown=True",
+        ),
         ("sao paolo,1\nann,2\n", "did you mean 'São Paulo'"),
         ("zed,1\nxi,2\n", "no observer is in the network.*nodes are '007'"),
         ("ann,1\nNA,5\nann,2\n", "'ann' has conflicting times: 1 in line 1 and 2 in line 3"),
-        ("ann,1\nann,\n", "1 in line 1 and no time in line 2.*--keep-earliest"),
+        ("ann,1\nann,\n", "1 in line 1 and no time in line 2.*keep_earliest=True"),
         ("node,time\nann,1\nNA,soon\n", "line 3: 'soon' is not a number or a date"),
         ("node,time\nann,1\n,2\n", "line 3: the node is missing"),
         ("node,time\nann,1,5\nNA,2,5\n", "line 2 has 3 cells"),
@@ -123,11 +126,11 @@ def test_python_forms(heard):
         ),
         ("node,time\nann,01/02/2024\nNA,03/02/2024\n", "line 2: .*day-first or month-first"),
         ("node,time\nann,2024-02-30\n", "line 2: '2024-02-30' is not a date"),
-        ("node,time\nann,2024-01-01T10:00Z\nNA,2024-01-01T11:00\n", "line 3: .*--timezone"),
+        ("node,time\nann,2024-01-01T10:00Z\nNA,2024-01-01T11:00\n", "line 3: .*timezone="),
         ("node,time\nann,2024-01-01 10:00 EST\n", "not a date"),
         ("node,time\nann,10:30\n", "line 2: '10:30'"),
-        ("node,sent,seen\nann,1,2\n", "sent or seen.*--observation-columns node,sent"),
-        ("node\nann\nNA\n", "it has no times"),
+        ("node,sent,seen\nann,1,2\n", "sent or seen.*observation_columns=.node,sent"),
+        ("node,population\nann,90\nNA,70\n", "it has no times"),
     ],
 )
 def test_faults_in_observations_are_named(heard, text, message):

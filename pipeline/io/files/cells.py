@@ -1,68 +1,116 @@
-"""From the cells that `Table.read` gives to text, to numbers, and to numbered labels."""
+"""A table's cells as spans of its text, and from those to text, numbers and numbered labels.
+
+pandas would make a Python string of each cell to keep it as typed, which is several times slower.
+"""
 
 import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from spreadlab.io.files.numerals import BadCell
 from spreadlab.tasks.graph.convert import sorted_labels
 from spreadlab.tasks.jit.compiled import kernel
 
 # How pandas, numpy.savetxt and spreadsheets write an integer that they held as a float.
-_WHOLE_FLOAT = re.compile(r"-?[0-9]{1,15}\.0|-?[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])")
-_SPACE, _MINUS, _ZERO = b" -0"
-_TENTH_OF_LIMIT = 2**63 // 10
-_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_WHOLE_FLOAT = re.compile(r"-?[0-9]{1,15}\.0|-?[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])|")
+_SPACE, _TAB, _NEWLINE, _QUOTE, _MINUS, _ZERO = b' \t\n"-0'
+_ONE = np.uint64(1)  # With unsigned positions, numba makes no test for a negative index.
 
 
-def texts(cells: np.ndarray) -> list[str]:
-    """Without the spaces around them."""
-    raw = cells.tolist()
-    if raw and cells.dtype != object:
-        raw = b"\0".join(raw).decode().split("\0")
-    return list(map(str.strip, raw))
+class Cells(NamedTuple):
+    """A column. `spans` has a start and an end in `text` for each row, and `lines` its line."""
+
+    text: np.ndarray
+    spans: np.ndarray
+    lines: np.ndarray
+
+    def take(self, rows: slice | np.ndarray) -> "Cells":
+        return Cells(self.text, np.ascontiguousarray(self.spans[rows]), self.lines[rows])
+
+    def texts(self) -> list[str]:
+        joined = np.zeros(int(np.diff(self.spans).sum()) + len(self.spans), np.uint8)
+        _join(self.text, self.spans, joined)
+        return list(map(str.strip, joined.tobytes().decode().split("\0")[:-1]))
+
+    def integers(self) -> np.ndarray | None:
+        """None if a cell is no integer, or would lose something as one, as 007 and +7 would."""
+        integers = np.empty(len(self.spans), np.int64)
+        return integers if _read_integers(self.text, self.spans, integers) else None
+
+    def distinct(self) -> tuple[list[str], np.ndarray]:
+        """The distinct cells, and the position of each cell among them."""
+        import pandas as pd
+
+        codes, hashes = pd.factorize(_hashes(self.text, self.spans))
+        rows = np.empty(len(hashes), np.int64)
+        rows[codes] = np.arange(len(codes))
+        examples = self.take(rows)
+        if _are_equal(self.text, self.spans, examples.spans[codes]):
+            return examples.texts(), codes
+        codes, values = pd.factorize(np.array(self.texts(), object))
+        return values.tolist(), codes
 
 
-def distinct(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct cells, and the position of each cell among them.
+def split(
+    text: bytes, delimiter: str, first_line: int, columns: Sequence[int]
+) -> tuple[list[Cells], np.ndarray]:
+    """Some columns of the rows that are not empty, and how far each row is filled."""
+    characters = np.frombuffer(bytearray().join([text, b"\n\n"]), np.uint8)
+    most = text.count(b"\n") + 3
+    slots = np.full(max(columns) + 1, -1)
+    slots[list(columns)] = range(len(columns))
+    spans = np.zeros((len(columns), most, 2), np.uint32)
+    lines, widths = np.zeros((2, most), np.int32)
+    rows = _split(characters, ord(delimiter), first_line, slots, spans, lines, widths)
+    if rows < 0:
+        raise BadCell(f"line {lines[-1 - rows]} has a quote that is never closed")
+    return [Cells(characters, each[:rows], lines[:rows]) for each in spans], widths[:rows]
 
-    Cells are hashed eight bytes at a time, since sorting them or making objects of them is slow.
-    """
+
+def numbered(
+    columns: list[Cells], absent: Collection[str] = ("",)
+) -> tuple[np.ndarray, np.ndarray]:
+    """The labels in some columns, in node order, and each column as node numbers, or else −1."""
+    integers = [column.integers() for column in columns]
+    if any(each is None for each in integers):
+        labels, numbers = _numbered_texts(columns, absent)
+    else:
+        labels, numbers = _numbered_integers(np.concatenate(integers))  # type: ignore[arg-type]
+    return labels, numbers.reshape(len(columns), -1)
+
+
+def in_node_order(names: list[str], absent: Collection[str] = ()) -> tuple[np.ndarray, np.ndarray]:
+    """The labels that some names stand for, and each name's node number; −1 if it is absent."""
     import pandas as pd
 
-    if cells.dtype == object:
-        codes, values = pd.factorize(cells)
-        return values, codes
-    words = cells.view(np.uint64).reshape(len(cells), cells.itemsize // 8).T
-    hashes = words[0]
-    for word in words[1:]:
-        hashes = (hashes ^ (hashes >> np.uint64(29))) * _ODD_MULTIPLIER + word
-    codes, hashes = pd.factorize(hashes, size_hint=len(cells) // 8)
-    if len(words) == 1:
-        return hashes.view(cells.dtype), codes
-    examples = np.empty(len(hashes), np.int64)
-    examples[codes] = np.arange(len(cells))
-    if all(np.array_equal(word[examples][codes], word) for word in words):
-        return cells[examples], codes
-    return np.unique(cells, return_inverse=True)
+    names = [unicodedata.normalize("NFC", name) for name in names]
+    codes, distinct = pd.factorize(np.array(names, object))
+    present = np.array([name not in absent for name in distinct], bool)
+    typed = as_labels(distinct[present].tolist())
+    labels, numbers = sorted_labels(typed), np.full(len(distinct), -1, np.int32)
+    numbers[present] = pd.Index(labels, labels.dtype).get_indexer(pd.Index(typed, labels.dtype))
+    return labels, numbers[codes]
 
 
-def numbered(columns: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The labels in some columns, in node order, and each column as node numbers."""
-    columns = list(map(_without_float_form, columns))
-    integers = np.empty((len(columns), len(columns[0])), np.int64)
-    for cells, row in zip(columns, integers, strict=True):
-        if cells.dtype == object or not _read_integers(cells.view(np.uint8), cells.itemsize, row):
-            return _numbered_texts(columns)
-    labels, numbers = _numbered_integers(integers.ravel())
-    return labels, list(numbers.reshape(integers.shape))
+def as_labels(names: list[str]) -> list[str] | list[int]:
+    """Integers, if that loses nothing.
+
+    >>> as_labels(["7", "-5"]), as_labels(["7", "007"])
+    ([7, -5], ['7', '007'])
+    """
+    plain = (re.fullmatch(r"0|-?[1-9][0-9]{0,18}", n) and abs(int(n)) < 2**63 for n in names)
+    return list(map(int, names)) if all(plain) else names
 
 
 def _numbered_integers(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Labels mostly fill their range, and then a table of that range needs no search."""
-    import pandas as pd
-
     lowest, highest = int(integers.min()), int(integers.max())
     if highest - lowest > 2 * len(integers):
+        import pandas as pd
+
         numbers, labels = pd.factorize(integers, sort=True, size_hint=len(integers) // 8)
         return labels, numbers.astype(np.int32)
     integers -= lowest
@@ -71,49 +119,110 @@ def _numbered_integers(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.flatnonzero(present) + lowest, (present.cumsum(dtype=np.int32) - 1)[integers]
 
 
-def _numbered_texts(columns: list[np.ndarray]) -> tuple[np.ndarray, list[np.ndarray]]:
-    import pandas as pd
-
-    values, codes = zip(*map(distinct, columns), strict=True)
-    if any(each.dtype == object for each in values):
-        values = tuple(np.array(texts(each), object) for each in values)
-    merged, positions = distinct(np.concatenate(values))
-    names = texts(merged)
-    labels = sorted_labels(list(dict.fromkeys(names)))
-    numbers = pd.Index(labels, object).get_indexer(pd.Index(names, object)).astype(np.int32)
-    by_column = np.split(numbers[positions], np.cumsum([len(each) for each in values])[:-1])
-    return labels, [number[code] for number, code in zip(by_column, codes, strict=True)]
-
-
-def _without_float_form(cells: np.ndarray) -> np.ndarray:
-    """A column of nothing but 1.0, 2.0 and so on means the nodes 1, 2 and so on."""
-    if not all(map(_WHOLE_FLOAT.fullmatch, texts(cells[:10]))):
-        return cells
-    values, codes = distinct(cells)
-    if not all(map(_WHOLE_FLOAT.fullmatch, texts(values))):
-        return cells
-    floats = np.array(texts(values), float)
-    return floats.astype(np.int64).astype("S24")[codes] if (floats % 1 == 0).all() else cells
+def _numbered_texts(columns: list[Cells], absent: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
+    if not any(all(map(_WHOLE_FLOAT.fullmatch, c.take(slice(10)).texts())) for c in columns):
+        spans, lines = zip(*(column[1:] for column in columns), strict=True)
+        columns = [Cells(columns[0].text, np.concatenate(spans), np.concatenate(lines))]
+    names: list[str] = []
+    positions = []
+    for values, codes in map(Cells.distinct, columns):
+        if all(_WHOLE_FLOAT.fullmatch(value) and float(value or 0) % 1 == 0 for value in values):
+            values = [value and str(int(float(value))) for value in values]
+        positions.append(codes + len(names))
+        names += values
+    labels, numbers = in_node_order(names, absent)
+    return labels, numbers[np.concatenate(positions)]
 
 
 @kernel
-def _read_integers(characters: np.ndarray, size: int, integers: np.ndarray) -> bool:
-    """Cells of `size` bytes, each ending in a zero byte, as integers.
+def _split(
+    text: np.ndarray,
+    delimiter: int,
+    first_line: int,
+    slots: np.ndarray,
+    spans: np.ndarray,
+    lines: np.ndarray,
+    widths: np.ndarray,
+) -> int:
+    """Unquotes cells in place. Returns the count of rows, or −1 − row at a quote left open."""
+    at, row, line, column, width = np.uint64(0), 0, 1, 0, 0
+    while line < first_line:
+        line += text[at] == _NEWLINE
+        at += _ONE
+    lines[0], also = line, _TAB if delimiter == _SPACE else delimiter
+    while at < len(text):
+        while text[at] == _SPACE or (text[at] == _TAB and delimiter != _TAB):
+            at += _ONE
+        start = end = at
+        if text[at] == _QUOTE:
+            at += _ONE
+            while text[at] != _QUOTE or text[at + _ONE] == _QUOTE:
+                if at + 2 >= len(text):
+                    return -1 - row
+                line += text[at] == _NEWLINE
+                text[end] = text[at]
+                at, end = at + _ONE + np.uint64(text[end] == _QUOTE), end + _ONE
+            at += _ONE
+        character = text[at]
+        while character != _NEWLINE and character != delimiter and character != also:
+            text[end] = character
+            at, end, character = at + _ONE, end + _ONE, text[at + _ONE]
+        while end > start and text[end - _ONE] == _SPACE:
+            end -= _ONE
+        if column < len(slots) and slots[column] >= 0:
+            spans[slots[column], row, 0], spans[slots[column], row, 1] = start, end
+        at, column = at + _ONE, column + 1
+        width = column if end > start else width
+        if character == _NEWLINE:
+            widths[row] = width
+            row, line, column, width = row + (width > 0), line + 1, 0, 0
+            lines[row] = line
+    return row
 
-    False if one is no integer, or would lose something as an int64, as 007, +7 and -0 would.
-    """
-    for row in range(len(integers)):
-        negative = characters[row * size] == _MINUS
-        start = end = row * size + negative
-        value = 0
-        while _ZERO <= characters[end] <= _ZERO + 9 and value < _TENTH_OF_LIMIT:
-            value = 10 * value + (characters[end] - _ZERO)
-            end += 1
-        if end == start or (characters[start] == _ZERO and (negative or end > start + 1)):
+
+@kernel
+def _read_integers(text: np.ndarray, spans: np.ndarray, integers: np.ndarray) -> bool:
+    for row in range(len(spans)):
+        negative = text[spans[row, 0]] == _MINUS
+        start, end, value = spans[row, 0] + np.uint64(negative), np.uint64(spans[row, 1]), 0
+        if start >= end or (text[start] == _ZERO and (negative or end > start + _ONE)):
             return False
-        while characters[end] == _SPACE:
-            end += 1
-        if characters[end]:
-            return False
+        for at in range(start, end):
+            if not _ZERO <= text[at] <= _ZERO + 9 or value >= 2**63 // 10:
+                return False
+            value = 10 * value + (text[at] - _ZERO)
         integers[row] = -value if negative else value
     return True
+
+
+@kernel
+def _join(text: np.ndarray, spans: np.ndarray, joined: np.ndarray) -> None:
+    """Leaves a byte free after each cell."""
+    size = 0
+    for row in range(len(spans)):
+        for at in range(spans[row, 0], spans[row, 1]):
+            joined[size], size = text[at], size + 1
+        size += 1
+
+
+@kernel
+def _hashes(text: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    hashes = np.empty(len(spans), np.int64)
+    for row in range(len(spans)):
+        value = 1
+        for at in range(spans[row, 0], spans[row, 1]):
+            value = (value ^ np.int64(text[at])) * 0x100000001B3  # FNV-1a's prime.
+        hashes[row] = value
+    return hashes
+
+
+@kernel
+def _are_equal(text: np.ndarray, spans: np.ndarray, others: np.ndarray) -> bool:
+    differences = 0
+    for row in range(len(spans)):
+        start, other, size = spans[row, 0], others[row, 0], spans[row, 1] - spans[row, 0]
+        if others[row, 1] - other != size:
+            return False
+        for at in range(size):
+            differences += text[start + at] != text[other + at]
+    return differences == 0

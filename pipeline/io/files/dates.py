@@ -1,4 +1,4 @@
-"""Dates and timestamps as people write them. Nothing is guessed, and no local setting is used."""
+"""Dates as people write them, read by pandas. What it would guess at is refused beforehand."""
 
 import re
 from collections.abc import Sequence
@@ -6,25 +6,17 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from spreadlab.io.files.numerals import BadCell
+from spreadlab.tasks.errors import option
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = r"(?P<month>[a-z]{3})[a-z]{0,6}\.?"
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?"
-_CLOCK = (
-    r"(?:(?:t|,?\s+(?:at\s+)?)(?P<hour>\d{1,2})(?P<minute>:\d\d)?(?P<second>:\d\d(?:[.,]\d+)?)?"
-    r"\s*(?:(?P<half>[ap])\.?m\.?)?)?"
-    r"\s*(?P<utc>z|utc|gmt)?\s*(?:(?P<offset>[-+]\d\d?)(?P<offset_minute>:?\d\d)?)?"
-    r"\s*(?:\[?(?P<zone>[a-z_]+/[-\w/+]+)\]?)?"
+_IN_EITHER_ORDER = re.compile(r"^([a-z]+,?\s+)?(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)", re.I)
+_WHOLE_DATE = re.compile(
+    r"([a-z]+,?\s+)?(\d{4}[-/.]\w+[-/.]\d|\d{8}"
+    r"|\d\d?[a-z.]*[-\s/]*[a-z]{3,}\W*\d\d(?!:)|[a-z]{3,}\W+\d\d?[a-z.,]*\s+\d{4})",
+    re.I,
 )
-_FORMS = [
-    re.compile(rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?{date}{_CLOCK}", re.I | re.ASCII)
-    for date in (
-        r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})",
-        r"(?P<first>\d{1,2})[-/.](?P<middle>\d{1,2})[-/.](?P<year>\d{4}|\d\d)",
-        rf"{_DAY}[-\s/]{_MONTH},?[-\s/](?P<year>\d{{4}}|\d\d)",
-        rf"{_MONTH}\s{_DAY},?\s(?P<year>\d{{4}})",
-    )
-]
+# EST, IST and the like each name several zones.
+_ABBREVIATED_ZONE = re.compile(r":\d\d.*\b(?!UTC|GMT)[A-Z]{3,5}\b")
+_NAMED_ZONE = re.compile(r"\s*\[?([a-z_]+/[a-z][-\w/+]+)\]?$", re.I)
 _USE_ISO = "Write it as 2024-03-31, 2024-03-31T14:30 or 2024-03-31T14:30+02:00"
 
 
@@ -51,7 +43,7 @@ def parse_dates(texts: Sequence[str | None], day_first: bool | None) -> list[dat
 def _either_order(text: str) -> str:
     return (
         f"{text!r} could be day-first or month-first. "
-        "Give --day-first or --month-first, or write dates as 2024-03-31"
+        f"Give {option('day_first', True)} or {option('day_first', False)}, or write 2024-03-31"
     )
 
 
@@ -62,45 +54,26 @@ def _column(texts: Sequence[str | None], day_first: bool, certain: bool) -> list
             dates.append(None if text is None else _date(text, day_first, certain))
         except BadCell as fault:
             raise BadCell(str(fault), row) from None
-        except (ValueError, KeyError, OSError):
+        except (ValueError, KeyError, OSError, OverflowError):
             raise BadCell(f"{text!r} is not a date. {_USE_ISO}", row) from None
     return dates
 
 
 def _date(text: str, day_first: bool, certain: bool) -> datetime:
-    """Spells it as ISO 8601, for the standard library to check and read."""
-    found = next(filter(None, (form.fullmatch(" ".join(text.split())) for form in _FORMS)), None)
-    if found is None:
-        return datetime.fromisoformat(text)
-    parts = found.groupdict(default="")
-    if "first" in parts:
-        if len(parts["year"]) == 2 and not certain:
+    import pandas as pd
+
+    if found := _IN_EITHER_ORDER.match(text):
+        day, month = found.group(2, 3) if day_first else found.group(3, 2)
+        if len(year := found[4]) == 2 and not certain:
             raise BadCell(_either_order(text))
-        ordered = parts["first"], parts["middle"]
-        parts["day"], parts["month"] = ordered if day_first else ordered[::-1]
-    year, month = parts["year"], parts["month"].lower()
-    date = "{}-{:0>2}-{:0>2}".format(
-        datetime.strptime(year, "%y").year if len(year) == 2 else year,
-        month if month.isdecimal() else _MONTHS.index(month) + 1,
-        parts["day"],
-    )
-    moment = datetime.fromisoformat(f"{date}T{_clock(parts)}{_offset(parts)}")
-    if parts["zone"] and moment.tzinfo is None:
-        return in_zone(moment, ZoneInfo(parts["zone"]))
-    return moment
-
-
-def _clock(parts: dict[str, str]) -> str:
-    hour = int(parts["hour"] or 0)
-    if parts["half"] and 1 <= hour <= 12:
-        hour = hour % 12 + 12 * (parts["half"].lower() == "p")
-    return f"{hour:02}{parts['minute'] or ':00'}{parts['second']}"
-
-
-def _offset(parts: dict[str, str]) -> str:
-    if offset := parts["offset"]:
-        return f"{offset[0]}{offset[1:]:0>2}:{parts['offset_minute'][-2:] or '00'}"
-    return "+00:00" if parts["utc"] else ""
+        year = f"{datetime.strptime(year, '%y'):%Y}" if len(year) == 2 else year
+        text = f"{year}-{month:0>2}-{day:0>2}{text[found.end() :]}"
+    text, *zone = _NAMED_ZONE.split(text)
+    if not _WHOLE_DATE.match(text) or _ABBREVIATED_ZONE.search(text):
+        raise ValueError
+    # pandas takes UTC+3 as POSIX does, for three hours behind.
+    moment = pd.Timestamp(re.sub(r"(?i)(utc|gmt)\s*(?=[-+])", "", text)).to_pydatetime(warn=False)
+    return in_zone(moment, ZoneInfo(zone[0])) if zone and not moment.tzinfo else moment
 
 
 def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:

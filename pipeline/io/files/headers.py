@@ -5,7 +5,7 @@ import re
 from spreadlab.io.files.numerals import is_number
 
 _TIME = {"t", "ts", "time", "times", "timestamp", "datetime", "date", "day", "step", "year"}
-_ARRIVAL = {"when", "arrival", "onset", "heard"}
+_TIME |= {"when", "arrival", "onset", "heard", "week", "month", "hour", "wave"}
 _NODE = {"node", "nodes", "observer", "observers", "suspect", "suspects", "vertex", "sensor"}
 _LABEL = {"id", "ids", "label", "labels", "name", "names", "user", "who", "person"}
 _DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}([ T,].*)?|.*[0-9]:[0-9]{2}\b.*")
@@ -21,7 +21,7 @@ def words(name: str) -> list[str]:
 
 
 def is_time(name: str) -> bool:
-    return not (_TIME | _ARRIVAL).isdisjoint(words(name))
+    return not _TIME.isdisjoint(words(name))
 
 
 def is_weight(name: str) -> bool:

@@ -1,162 +1,193 @@
-"""Which row of an edge list is its header, and which columns hold the ends of a link."""
+"""Which columns of an edge list hold the ends of a link, and which its weight."""
 
 import re
+from functools import cached_property
+from itertools import combinations
 
-from spreadlab.io.files.headers import is_index, is_time, is_value, is_weight, words
-from spreadlab.io.files.numerals import is_missing, is_number
-from spreadlab.io.files.sheet import TITLE_ROWS, Row, Sheet
-from spreadlab.io.files.table import Table
-from spreadlab.tasks.errors import InputError
+import numpy as np
 
-_PAIRS = [
-    ("source", "target"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("src", "trg"),
-    ("source", "destination"),
-    ("source", "dest"),
-    ("origin", "destination"),
-    ("origin", "dest"),
-    ("sender", "receiver"),
-    ("sender", "recipient"),
-    ("caller", "callee"),
-    ("follower", "followee"),
-    ("ego", "alter"),
-    ("parent", "child"),
-    ("tail", "head"),
-]
-# These are as likely to end two labels as two names.
-_WEAK_PAIRS = [("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("0", "1")]
+from spreadlab.io.files.cells import Cells
+from spreadlab.io.files.headers import is_index, is_node, is_time, is_value, is_weight, words
+from spreadlab.io.files.link_header import PAIRS, WEAK_PAIRS, named_pairs
+from spreadlab.io.files.numerals import FLAGS, is_missing, is_number
+from spreadlab.io.files.reading import Doubt
+from spreadlab.io.files.table import TextTable
+
+_ROWS_COMPARED, _COLUMNS_COMPARED = 20_000, 8
+_UNIX_TIMES = 1e8
+_NO_AMOUNT = re.compile(r"\b(id|index|key|no|code|label|type|kind|class|group|layer|category)\b")
 
 
-def edge_table(sheet: Sheet) -> Table:
-    """The table, without any title and header."""
-    rows = [(row, sheet.head[place + 1 :]) for place, row in enumerate(sheet.head[:TITLE_ROWS])]
-    rows = [(row, below) for row, below in rows if len(row.filled) > 1]
-    for row, below in rows:
-        # Further down, `parent,child` may be a link in a network of words.
-        if row is not rows[0][0] and not is_number(row.filled[0]) and _recurs(row, below):
-            break
-        if _names_ends(row, below) or _is_pandas_default(row, below):
-            return Table.under(sheet, row)
-        if _is_surely_a_link(row, below):
-            break
-    for row, below in rows:
-        if _is_words_above_values(row, below):
-            return Table.under(sheet, row)
-        if _is_surely_a_link(row, below) or not _is_title(row, below):
-            comment = sheet.commented_header(row)
-            named = comment and _named_pairs(comment.cells, _PAIRS + _WEAK_PAIRS)
-            return Table(sheet, comment.cells if comment and named else [], row.line)
-    raise InputError("no row near its top holds the two ends of a link")
+class Profile:
+    """What a column holds, judged by rows from all through it."""
+
+    def __init__(self, table: TextTable, position: int, cells: Cells) -> None:
+        self.position, self.cells = position, cells
+        self.name = table.names[position] if table.names else ""
+        plain = table.names.count(self.name) == 1 and re.fullmatch(r"[^,\d][^,]*", self.name)
+        self.key = self.name if plain else str(position + 1)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return self.cells.take(slice(0, None, len(self.cells.lines) // _ROWS_COMPARED + 1)).texts()
+
+    @cached_property
+    def values(self) -> set[str]:
+        return {cell for cell in set(self.sample) if not is_missing(cell)}
+
+    @cached_property
+    def kind(self) -> str:
+        some = [cell for cell in list(dict.fromkeys(self.sample))[:200] if not is_missing(cell)]
+        if all(re.fullmatch(r"-?[0-9]+(\.0|\.[0-9]+e\+[0-9]+)?", cell) for cell in some):
+            return "integers" if some else "nothing"
+        if all(map(is_value, some)):
+            return "numbers" if all(map(is_number, some)) else "dates"
+        return "words"
+
+    @property
+    def holds_flags(self) -> bool:
+        return len(self.sample) > 2 and {*map(str.lower, self.values)} <= {*FLAGS, "-1"}
+
+    @property
+    def holds_amounts(self) -> bool:
+        """Mostly, so that one bad value is a fault in the weights and not the end of them."""
+        numbers = [cell for cell in self.sample[:200] if is_number(cell)]
+        filled = [cell for cell in self.sample[:200] if not is_missing(cell)]
+        is_time = all(cell.isdecimal() and float(cell) > _UNIX_TIMES for cell in numbers)
+        return 2 * len(numbers) >= len(filled) and not is_time
+
+    @property
+    def is_never_repeated(self) -> bool:
+        return len(set(self.sample)) == len(self.sample)
 
 
-def _names_ends(row: Row, below: list[Row]) -> bool:
-    if any(map(is_value, row.filled)) or not _fits(row, below):
-        return False
-    if _named_pairs(row.cells, _PAIRS):
-        return True
-    return bool(_named_pairs(row.cells, _WEAK_PAIRS)) and not resembles_labels(row, below)
+def offer(*columns: Profile) -> dict[str, str]:
+    return {"columns": ",".join(column.key for column in columns)}
 
 
-def _is_words_above_values(row: Row, below: list[Row]) -> bool:
-    if any(map(is_value, row.filled)) or not _fits(row, below) or _recurs(row, below):
-        return False
-    for column, name in enumerate(row.cells):
-        cells = [cell for other in below for cell in other.cells[column : column + 1]]
-        cells = [cell for cell in cells if not is_missing(cell)]
-        if cells and not is_missing(name) and all(map(is_value, cells)):
-            return True
-    return False
+def ends_among(columns: list[Profile]) -> list[Profile]:
+    """Those that the header names, else the first two, unless others look as much like ends."""
+    if len(columns) == 2 and not columns[0].name and not columns[1].name:
+        return columns
+    named = _named_ends(columns)
+    if named and all(map(_names_only_an_end, named)):
+        return named
+    possible = [column for column in columns if not _is_ruled_out(column, columns)]
+    if named:
+        earlier = [column for column in possible if column.position < named[0].position]
+        pairs = [(a, b) for a in earlier for b in possible if a.position < b.position]
+        if rivals := [pair for pair in pairs if _could_be_ends(*pair)]:
+            raise _doubt(possible, [(named[0], named[1]), *rivals])
+        return named
+    if len(possible) < 2:
+        raise Doubt("its columns do not look like the two ends of a link")
+    first, second, *others = possible = possible[:_COLUMNS_COMPARED]
+    for short in (c for c in others if not c.name and c.kind == second.kind and "" in c.sample):
+        filled = np.diff(short.cells.spans)[:, 0] > 0
+        long, short_line = short.cells.lines[[filled.argmax(), filled.argmin()]]
+        message = f"line {long} has more cells than line {short_line}"
+        raise _doubt(possible, [(first, second)] * (second.kind != "words"), message)
+    shared, loops = _shared(first, second), _loops(first, second)
+    rivals = [
+        (a, b)
+        for a, b in list(combinations(possible, 2))[1:]
+        if _could_be_ends(a, b)
+        and _loops(a, b) <= loops
+        and ((a, b) == (second, others[0]) or _shared(a, b) > 2 * shared)
+    ]
+    is_usual = first.kind == second.kind and not second.holds_flags and loops < 0.5
+    # Ends with no label in common may be two kinds of node, if no other column could be one.
+    is_two_mode = all(column.kind != "words" or column.holds_flags for column in others)
+    if not rivals and ((is_usual and (shared or is_two_mode)) or not others):
+        if second.holds_flags and first.kind != second.kind:
+            raise Doubt("its columns do not look like the two ends of a link")
+        return [first, second]
+    raise _doubt(possible, [(first, second)] * _could_be_ends(first, second) + rivals)
 
 
-def _is_pandas_default(row: Row, below: list[Row]) -> bool:
-    """The header 0,1 is told from a link by the index's empty name, or by text below it."""
-    if row.filled != [str(column) for column in range(len(row.filled))] or not below:
-        return False
-    if row.cells[0] == "":
-        return all(other.cells[0] for other in below)
-    return not any(is_number(cell) for other in below for cell in other.cells[:2])
+def weights_among(columns: list[Profile], ends: list[Profile]) -> tuple[list[Profile], bool]:
+    """The columns that could be the weight, and whether the first of them is taken for it."""
+    others = [c for c in columns if c not in ends and not (c.name and is_index(c.name))]
+    if named := [column for column in others if is_weight(column.name)]:
+        return named, True
+    others = [column for column in others if column.position > 0 or column.name]
+    amounts = [column for column in others if column.holds_amounts and column.values != {"0"}]
+    if not ends[0].name:
+        return amounts, len(columns) == 3 and amounts == columns[2:]
+    likely = [
+        column
+        for column in amounts
+        if (column.holds_flags or not _NO_AMOUNT.search(" ".join(words(column.name))))
+        and ("travel" in words(column.name) or not is_time(column.name))
+    ]
+    flags = [c for c in others if c.values and c.holds_flags and c not in amounts]
+    return likely + [column for column in amounts if column not in likely] + flags, len(likely) == 1
 
 
-def _is_surely_a_link(row: Row, below: list[Row]) -> bool:
-    return all(map(is_value, row.filled[:2])) or (_fits(row, below) and _recurs(row, below))
-
-
-def _is_title(row: Row, below: list[Row]) -> bool:
-    """Words above rows of numbers, and not as many of them."""
-    if not ends_are_numbers(below) or len(row.filled) == len(below[-1].filled):
-        return False
-    return not (_fits(row, below) and any(map(is_value, row.filled[:2])))
-
-
-def ends_are_numbers(rows: list[Row]) -> bool:
-    later = rows[len(rows) // 2 :]
-    return bool(later) and all(is_number(cell) for row in later for cell in row.filled[:2])
-
-
-def _fits(row: Row, below: list[Row]) -> bool:
-    """Whether it is about as wide as the rows below, as a title seldom is."""
-    widths = [len(other.cells) for other in below[len(below) // 2 :]] or [len(row.cells)]
-    return min(widths) - 1 <= len(row.cells) <= max(widths) or bool(row.cells[-1] == "")
-
-
-def _recurs(row: Row, below: list[Row]) -> bool:
-    labels = {cell for other in below if other.cells != row.cells for cell in other.filled[:2]}
-    return not labels.isdisjoint(row.filled[:2])
-
-
-def resembles_labels(row: Row, below: list[Row]) -> bool:
-    """Whether its first cells have the form of those below, as `n1` has of `n7`, or `a` of `c`."""
-
-    def form(cell: str) -> str:
-        return "letter" if len(cell) == 1 and cell.isalpha() else re.sub(r"[0-9]+|\b\w$", "0", cell)
-
-    forms = {form(cell) for other in below for cell in other.filled[:2]}
-    return _recurs(row, below) or all(form(cell) in forms for cell in row.filled[:2])
-
-
-def _named_pairs(names: list[str], pairs: list[tuple[str, str]]) -> list[tuple[int, int]]:
-    """Columns whose names differ only as a pair does, such as `user_a` and `user_b`."""
-    column = {tuple(words(name)): position for position, name in enumerate(names)}
-    found = []
-    for first, second in pairs:
-        for name, tail in column.items():
-            partner = tuple(second if word == first else word for word in name)
-            if first in name and partner in column and not is_time(names[tail]):
-                found.append((len(name), tail, column[partner]))
-    # `source` is the node itself, where `source_type` is something about it.
-    shortest = min((length for length, _, _ in found), default=0)
-    return [(tail, head) for length, tail, head in found if length == shortest]
-
-
-def named_ends(table: Table) -> tuple[int, int] | None:
-    """The two columns that the header names as a link's ends, if it does."""
-    names = [name if not is_number(name) else "" for name in table.names]
-    strong, weak = _named_pairs(names, _PAIRS), _named_pairs(names, _WEAK_PAIRS)
+def _named_ends(columns: list[Profile]) -> list[Profile]:
+    """A pair is none if it holds flags or dates, or starts a series, as `friend1` to `friend3`."""
+    names = [column.name if not is_number(column.name) else "" for column in columns]
+    if len(columns) > 2:
+        series = {second for second, _ in named_pairs(names, [("2", "3"), ("b", "c")])}
+        names = [name if position not in series else "" for position, name in enumerate(names)]
+        for pair in named_pairs(names, PAIRS + WEAK_PAIRS):
+            if all(columns[c].kind == "dates" or columns[c].holds_flags for c in pair):
+                names[pair[0]] = ""
+    strong, weak = named_pairs(names, PAIRS), named_pairs(names, WEAK_PAIRS)
     # In `user1,user2,from,to`, the last two may be when the link held.
     found = [pair for pair in weak if not strong or pair < min(strong)] + strong
-    identifying = [pair for pair in found if {"id", "node"} & set(words(names[pair[0]]))]
-    if len(found) > 1 and len(identifying) != 1:
-        choices = " or ".join(f"--columns {names[tail]},{names[head]}" for tail, head in found)
-        raise InputError(f"more than one pair of columns could hold the links. Give {choices}")
-    return next(iter(identifying or found), None)
+    found = [pair for pair in found if {"id", "node"} & set(words(names[pair[0]]))] or found
+    if len(found) > 1:
+        raise _doubt(columns, [(columns[tail], columns[head]) for tail, head in found])
+    return [columns[end] for pair in found for end in pair]
 
 
-def candidate_columns(table: Table) -> list[int]:
-    """The first few columns whose names do not rule them out."""
-    columns = table.used_columns
-    if table.names:
-        columns = [c for c in columns if not (is_time(table.names[c]) or is_weight(table.names[c]))]
+def _names_only_an_end(column: Profile) -> bool:
+    """As `source` and `node_a` do. `from_group` may be something about an end."""
+    marks = {word for pair in PAIRS + WEAK_PAIRS for word in pair} - {"x", "y"}
+    return all(word in marks or is_node(word) for word in words(column.name))
+
+
+def _is_ruled_out(column: Profile, columns: list[Profile]) -> bool:
+    if is_time(column.name) or is_weight(column.name):
+        return True
+    if len(columns) == 2:
+        return False
+    has_header = any(each.name for each in columns)
+    if has_header and column is columns[0] and is_index(column.name):
         # A first column `id` may number the links, or be one of their ends.
-        numbers_rows = all(map(str.isdecimal, table.sample(0))) and words(table.names[0]) != ["id"]
-        if columns[2:] and columns[0] == 0 and numbers_rows and is_index(table.names[0]):
-            del columns[0]
-    if len(columns) < 2:
-        raise InputError(
-            f"its columns ({', '.join(map(table.name, table.used_columns))}) do not look like the "
-            "two ends of a link. If two of them are, name those with --columns"
-        )
-    return columns[:4]
+        return words(column.name) != ["id"] and column.kind == "integers"
+    is_late = has_header or column not in columns[:2]
+    return column.kind in ("dates", "nothing") or (column.kind == "numbers" and is_late)
+
+
+def _could_be_ends(a: Profile, b: Profile) -> bool:
+    """The ends of a link draw on one set of labels, and seldom are equal."""
+    if a.kind != b.kind or b.holds_flags or _loops(a, b) >= 0.5 or not b.values:
+        return False
+    if a.kind != "integers":
+        return _shared(a, b) > 0
+    # Weights crowd far below the numbers of the nodes, and times lie far above.
+    nodes, others = ([float(cell) for cell in c.sample if cell in c.values] for c in (a, b))
+    low, high, (median, upper) = min(nodes), max(nodes), np.percentile(others, [50, 75])
+    return bool(upper >= low + (high - low) / 8 and median <= 4 * high + 4)
+
+
+def _shared(a: Profile, b: Profile) -> float:
+    return len(a.values & b.values) / max(len(a.values | b.values), 1)
+
+
+def _loops(a: Profile, b: Profile) -> float:
+    return sum(x == y != "" for x, y in zip(a.sample, b.sample, strict=True)) / len(a.sample)
+
+
+def _doubt(columns: list[Profile], pairs: list[tuple[Profile, Profile]], why: str = "") -> Doubt:
+    """Offers the pairs, or an adjacency list if most who are named have a row of their own."""
+    offers = [offer(*pair) for pair in pairs[:4]]
+    first, *others = columns
+    named = [cell for column in others for cell in column.sample if not is_missing(cell)]
+    have_rows = sum(cell in first.values for cell in named) >= 0.7 * len(named)
+    if first.is_never_repeated and have_rows and not any(_loops(first, c) for c in others):
+        is_ragged = len(named) < len(others) * len(first.sample)
+        offers = [{"format": "adjlist"}, *offers * (not is_ragged)]
+    return Doubt(why or "it is not plain which two columns hold the ends of a link", *offers)

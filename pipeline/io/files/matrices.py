@@ -1,189 +1,160 @@
-"""Matrix Market files, adjacency matrices as tables, and adjacency lists."""
+"""Adjacency and two-mode matrices that are written as tables."""
 
-import io
 import re
 from itertools import dropwhile
 
 import numpy as np
 
-from spreadlab.io.files.numerals import BadCell, is_number, parse_numbers
-from spreadlab.io.files.reading import Reading, two_sided
-from spreadlab.io.files.sheet import Row, Sheet
-from spreadlab.io.files.text import check_node_count
-from spreadlab.tasks.errors import InputError
+from spreadlab.io.files.delimited import Delimited, Row
+from spreadlab.io.files.link_header import PAIRS, named_pairs
+from spreadlab.io.files.numerals import FLAGS, BadCell, is_missing, is_number, parse_numbers
+from spreadlab.io.files.reading import Doubt, Reading, two_sided
+from spreadlab.io.files.stored import check_size
+from spreadlab.tasks.errors import InputError, listed
 from spreadlab.tasks.graph.network import Arcs
 
-
-def read_matrix_market(text: bytes) -> Reading:
-    """Nodes keep the file's numbers, from 1.
-
-    scipy's reader refuses the banners that networkrepository writes, and believes any size line.
-    """
-    banner = text[:200].lstrip().partition(b"\n")[0].lower()
-    directed = b"symmetric" not in banner and b"hermitian" not in banner
-    size_line = re.search(rb"^[ \t]*([^%#\s].*)", text, re.MULTILINE)
-    sizes = size_line[1][:200].replace(b",", b" ").split() if size_line else []
-    dense = b" array" in banner
-    if not size_line or len(sizes) != 3 - dense or not all(map(bytes.isdigit, sizes)):
-        raise InputError("a Matrix Market file needs a line `ROWS COLUMNS ENTRIES` above the links")
-    rows, columns = int(sizes[0]), int(sizes[1])
-    check_node_count(rows if rows == columns else rows + columns)
-    body = text[size_line.end() :].replace(b",", b" ")
-    if dense:
-        arcs = _array_entries(body, rows, columns, directed)
-    else:
-        arcs = _coordinate_entries(body, (rows, columns), int(sizes[2]), directed)
-    if rows != columns:
-        return two_sided(np.arange(rows) + 1, np.arange(columns) + 1, arcs, "Matrix Market")
-    return Reading.of(np.arange(rows) + 1, arcs, "Matrix Market")
+_AS_MATRIX = {"format": "matrix"}
 
 
-def numeric_rows(body: bytes, columns: int | None = None) -> np.ndarray:
-    """Rows of numbers apart by white space; with `columns`, only that many of each."""
-    if not re.search(rb"^[ \t]*[^%\s]", body, re.MULTILINE):
-        return np.empty((0, columns or 2))
+def read_matrix(file: Delimited, *, certain: bool) -> Reading | None:
+    """None if the table is no matrix, unless the user says that it is."""
+    if not (certain or _could_be_matrix(file)):
+        return None
+    down, across, rows = _labelled(_trimmed(file))
     try:
-        used = range(columns) if columns else None
-        return np.loadtxt(io.BytesIO(body), comments="%", usecols=used, ndmin=2, encoding="utf-8")
-    except ValueError as error:
-        reason = str(error).partition(";")[0].removesuffix(".")
-        raise InputError(f"its links must be rows of numbers, but among them: {reason}") from None
-
-
-def node_numbers(ends: np.ndarray, count: int) -> np.ndarray:
-    """From numbers that count from 1."""
-    outside = ~((ends >= 1) & (ends <= count) & (ends == np.floor(ends)))
-    if outside.any():
-        raise InputError(
-            f"a link names node {ends[outside][0]:.15g}, but the file declares nodes 1 to {count:,}"
-        )
-    return ends.astype(np.int32) - 1
-
-
-def _coordinate_entries(body: bytes, shape: tuple[int, int], count: int, directed: bool) -> Arcs:
-    entries = numeric_rows(body)
-    if len(entries) != count or entries.shape[1] < 2:
-        raise InputError(
-            f"its size line promises {count:,} entries of two or more numbers, and "
-            f"{len(entries):,} rows follow. If the file is whole, correct that line"
-        )
-    if entries.shape[1] > 2:
-        entries = entries[entries[:, 2:].any(axis=1)]
-    tails, heads = (node_numbers(entries[:, axis], shape[axis]) for axis in (0, 1))
-    return Arcs(tails, heads, entries[:, 2].copy() if entries.shape[1] > 2 else None, directed)
-
-
-def _array_entries(body: bytes, rows: int, columns: int, directed: bool) -> Arcs:
-    """Values run down the columns; of a symmetric matrix, from the diagonal on."""
-    values = numeric_rows(body, 1)[:, 0]
-    count = rows * columns if directed else rows * (rows + 1) // 2
-    if len(values) != count:
-        raise InputError(f"its size line promises {count:,} values, and {len(values):,} follow")
-    kept = np.flatnonzero(values)
-    if directed:
-        return Arcs(kept % rows, kept // rows, values[kept])
-    heads, tails = np.triu_indices(rows)
-    return Arcs(tails[kept], heads[kept], values[kept], directed=False)
-
-
-def starts_with_size_line(sheet: Sheet) -> bool:
-    """Matrix Market without its banner: the first row counts the nodes twice, then the others."""
-    cells = sheet.head[0].cells
-    if len(cells) != 3 or not all(map(str.isdecimal, cells)) or len(sheet.head) < 2:
-        return False
-    if cells[0] != cells[1] and len(sheet.head[1].cells) == 3:
-        return False
-    return cells[2] == str(len(re.findall(rb"\n[ \t]*[0-9]", b"\n" + sheet.text)) - 1)
-
-
-def adjacency_matrix(sheet: Sheet, *, certain: bool) -> Reading | None:
-    """A square table of numbers, perhaps with labels along its edges; None if it is not that."""
-    width = len(sheet.head[-1].cells)
-    if not certain and (
-        width < 3 + (sheet.head[0].cells[-1] == "") or sheet.text.count(b"\n") > 2 * width + 100
-    ):
-        return None
-    names, rows = _labelled(_trimmed(list(sheet.rows()), width))
-    if not rows or any(len(row.cells) != len(rows) for row in rows):
-        return None
-    if not (certain or names or all(is_number(cell or "0") for cell in rows[0].cells)):
-        return None
-    try:
-        matrix = np.array([_matrix_row(row, sheet.delimiter) for row in rows])
+        matrix = np.array([_numbers(row, file.delimiter) for row in rows])
     except InputError:
-        if certain:
+        if certain or (len(down) > 2 and down is not across and set(down) == set(across)):
             raise
         return None
-    symmetric = np.array_equal(matrix, matrix.T)
-    binary = bool(np.isin(matrix, (0, 1)).all())
-    # Three or four links with as many columns are square, too.
-    if not (certain or symmetric or binary or len(rows) > 4 or not matrix.diagonal().any()):
-        return None
-    tails, heads = np.nonzero(np.triu(matrix) if symmetric else matrix)
-    if not certain and len(rows) > 2 and len(tails) > 2 and np.all(matrix + np.eye(len(rows))):
-        raise InputError(
-            "it is a square table in which every pair has a value, as for distances. If each "
-            "value is a link, give --network-format matrix; if each row is, give --columns"
+    is_sparse = np.mean(matrix == 0) >= 0.3 and len(matrix.T) > 2 + (not across)
+    matrix = np.nan_to_num(matrix, posinf=0)
+    is_square, is_binary = len(matrix) == len(matrix.T), bool(np.isin(matrix, (0, 1)).all())
+    lines = np.array([row.line for row in rows])
+    if is_square and _are_respelt(down, across):
+        across = down
+    if is_square and set(down) == set(across):
+        column = {name: position for position, name in enumerate(across)}
+        matrix = matrix[:, [column[name] for name in down]] if down else matrix
+        is_symmetric = np.array_equal(matrix, matrix.T)
+        # Three or four links with as many columns are square, too.
+        is_plain = certain or (down and not is_number(down[0]))
+        if not (is_plain or is_symmetric or is_binary or len(rows) > 4 or not matrix.trace()):
+            return None
+        if not (certain or down) and len(rows) > 2 and np.all(matrix + np.eye(len(rows))):
+            message = "it is a square table in which every pair has a value, or a list of links"
+            raise Doubt(message, _AS_MATRIX, *[{"columns": "1,2"}] * (not is_symmetric))
+        arcs = _arcs(np.triu(matrix) if is_symmetric else matrix)._replace(
+            directed=not is_symmetric
         )
-    arcs = Arcs(tails, heads, None if binary else matrix[tails, heads], not symmetric)
-    if names:
-        return Reading.of_named(names, arcs, "adjacency matrix")
-    return Reading.of(np.arange(len(rows)), arcs, "adjacency matrix, with nodes counted from 0")
+        description = "adjacency matrix" + ", with nodes counted from 0" * (not down)
+        names = down or list(map(str, range(len(rows))))
+        return Reading.of_named(names, arcs, description, lines[arcs.tails])
+
+    arcs, shared = _arcs(matrix), set(down) & set(across)
+    is_named = bool(across) and not (shared and all(map(is_number, shared)))
+    if is_named and (shared or (is_square and not certain and np.array_equal(matrix, matrix.T))):
+        only_down, only_across = sorted(set(down) - shared), sorted(set(across) - shared)
+        odd = f"only its rows have {listed(only_down)}, and only its columns {listed(only_across)}"
+        if is_square:
+            raise InputError(f"{odd}. A matrix must have the same labels on both edges")
+        if only_down and only_across and not certain:
+            raise Doubt(odd, _AS_MATRIX)
+    elif not (certain or (is_named and is_binary)):
+        if is_binary or is_sparse:
+            raise Doubt(
+                "it looks like a matrix, but is not square with one set of nodes", _AS_MATRIX
+            )
+        if not is_named or is_number(down[0]) or file.head[0].cells[0]:
+            return None
+    if not is_named:
+        sides = [range(1, count + 1) for count in matrix.shape]
+        return two_sided(down or sides[0], across or sides[1], arcs, "two-mode matrix")
+    arcs = arcs._replace(heads=arcs.heads + len(down), directed=bool(shared))
+    description = "adjacency matrix" if shared else "two-mode matrix"
+    return Reading.of_named(down + across, arcs, description, lines[arcs.tails])
 
 
-def _trimmed(rows: list[Row], width: int) -> list[Row]:
-    """Without a title above, or a delimiter at the end of every row."""
+def _could_be_matrix(file: Delimited) -> bool:
+    """By its first rows, so that a long list of links is not read the slow way."""
+    first, last = file.head[0].cells, file.head[-1].cells
+    if len(last) < 3 + (first[-1] == "") or named_pairs(first, PAIRS):
+        return False
+    if file.text.count(b"\n") <= 2 * len(last) + 100:
+        return True
+    later = file.head[len(file.head) // 2 :]
+    cells = [cell.lower() for row in later for cell in row.cells[1:]]
+    empty = sum(is_missing(cell) or FLAGS.get(cell) == 0 for cell in cells)
+    return _are_distinct([row.cells[0] for row in later]) and empty >= 0.3 * len(cells)
+
+
+def _trimmed(file: Delimited) -> list[Row]:
+    """Without a title above, or a column at either side that is empty in every row."""
+    width = len(file.head[-1].cells)
 
     def is_title(row: Row) -> bool:
         short = len(row.filled) == 1 or len(row.cells) < width - 1
-        return short and not is_number(row.filled[0])
+        return short and not _is_entry(row.filled[0])
 
-    rows = list(dropwhile(is_title, rows))
-    if all(row.cells[-1] == "" for row in rows) and len(rows) != width:
-        return [Row(line, cells[:-1]) for line, cells in rows]
+    rows = list(dropwhile(is_title, file.rows())) or file.head
+    check_size(len(rows) * max(len(row.cells) for row in rows), len(file.text))
+    for side, rest in (-1, slice(-1)), (0, slice(1, None)):
+        if all(row.cells[side] == "" for row in rows) and len(rows) != len(rows[-1].cells):
+            rows = [Row(line, cells[rest]) for line, cells in rows]
     return rows
 
 
-def _labelled(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """A matrix's labels, if it has any, and its rows without them."""
-    count = len(rows) - 1
-    if count < 2 or len(rows[0].cells) < count:
-        return [], rows
-    across, down = rows[0].cells[-count:], [row.cells[0] for row in rows[1:]]
-    corner = rows[0].cells[:-count]
-    if len(set(across)) < count or len(corner) > 1 or any(map(is_number, corner)):
-        return [], rows
-    if all(len(row.cells) == count for row in rows):
-        return across, rows[1:]
-    if set(across) == set(down):
-        by_label = {row.cells[0]: Row(row.line, row.cells[1:]) for row in rows[1:]}
-        return across, [by_label[label] for label in across]
-    # R calls the columns V1, V2 or X1, X2 and so on.
-    if all(re.fullmatch(r"[VX][0-9]+", name) for name in across) and len(set(down)) == count:
-        return down, [Row(row.line, row.cells[1:]) for row in rows[1:]]
-    return [], rows
+def _labelled(rows: list[Row]) -> tuple[list[str], list[str], list[Row]]:
+    """The labels down the side and across the top, where there are any, and the rows within."""
+    first, width = rows[0].cells, max(len(row.cells) for row in rows)
+    side = [row.cells[0] for row in rows]
+    inner = [Row(line, cells[1:] + [""] * (width - len(cells))) for line, cells in rows]
+    across = first[1 - width :]
+    is_header = len(rows) > 1 and _are_distinct(across) and not {*across} <= {*FLAGS}
+    whole = [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
+    is_square_below = is_header and len(rows) - 1 == width == len(first) and all(first)
+    is_side_data = side[1:2] in ([""], ["0"], ["0.0"]) or not _are_distinct(side[1:])
+    if is_square_below and is_side_data and all(map(_is_entry, side[1:])):
+        return first, first, whole[1:]
+    has_corner = len(first) == width and not is_number(first[0])
+    if is_header and _are_distinct(side[1:]) and (has_corner or len(first) == width - 1):
+        return side[1:], across, inner[1:]
+    if _are_distinct(side) and not any(map(_is_entry, side)):
+        return side, side if len(rows) == width - 1 else [], inner
+    return [], [], whole
 
 
-def _matrix_row(row: Row, delimiter: str) -> np.ndarray:
+def _are_distinct(names: list[str]) -> bool:
+    return all(names) and len(set(names)) == len(names)
+
+
+def _is_entry(cell: str) -> bool:
+    return is_missing(cell) or is_number(cell) or cell.lower() in FLAGS
+
+
+def _are_respelt(down: list[str], across: list[str]) -> bool:
+    """R calls the columns V1, V2 and so on, or makes their names fit for variables."""
+    counted = [re.sub(r"^[VX]", "", name) for name in across]
+    if set(down) != set(across) and counted == [str(n + 1) for n in range(len(down))]:
+        return True
+    plain = [[re.sub(r"^X(?=\d)|\W", "", name) for name in names] for names in (down, across)]
+    return plain[0] == plain[1] and all(map(re.compile(r"[\w.]+").fullmatch, across))
+
+
+def _numbers(row: Row, delimiter: str) -> np.ndarray:
+    """A cross marks a link."""
     try:
-        return np.nan_to_num(np.array(row.cells, float))
-    except ValueError:
+        numbers = parse_numbers(row.cells, delimiter)
+    except BadCell:
+        plain = [str(FLAGS.get(c.lower(), 1 if c in ("x", "X") else c)) for c in row.cells]
         try:
-            return np.nan_to_num(parse_numbers(row.cells, delimiter))
+            numbers = parse_numbers(plain, delimiter)
         except BadCell as error:
             raise InputError(f"line {row.line}: {error}") from None
+    return numbers
 
 
-def read_adjacency_list(sheet: Sheet) -> Reading:
-    """Each row is a node, perhaps with a colon after it, and then its neighbours."""
-    position: dict[str, int] = {}
-    tails, heads = [], []
-    for row in sheet.rows():
-        node, *neighbors = row.filled
-        node, *first = re.split(r":(?:\s+|$)", node, maxsplit=1)
-        tail = position.setdefault(node, len(position))
-        for neighbor in filter(None, first + neighbors):
-            tails.append(tail)
-            heads.append(position.setdefault(neighbor, len(position)))
-    arcs = Arcs(np.array(tails, np.int32), np.array(heads, np.int32))
-    return Reading.of_named(list(position), arcs, "adjacency list")
+def _arcs(matrix: np.ndarray) -> Arcs:
+    tails, heads = np.nonzero(matrix)
+    weights = matrix[tails, heads]
+    return Arcs(tails, heads, None if (weights == 1).all() else weights)

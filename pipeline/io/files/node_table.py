@@ -2,18 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
-from spreadlab.io.files.cells import texts
+from spreadlab.io.files.delimited import SPACES, TITLE_ROWS, WHOLE_LINES, Delimited, Row
 from spreadlab.io.files.headers import is_index, is_node, is_time, is_value, words
 from spreadlab.io.files.numerals import BadCell, is_missing, parse_numbers
-from spreadlab.io.files.sheet import SPACES, TITLE_ROWS, WHOLE_LINES, Row, Sheet
 from spreadlab.io.files.spreadsheets import unguarded
-from spreadlab.io.files.table import Table
-from spreadlab.io.files.text import naming, read_text
+from spreadlab.io.files.stored import Stored, naming
+from spreadlab.io.files.table import TextTable
 from spreadlab.tasks.errors import InputError, listed
 from spreadlab.tasks.graph.labels import find_nodes, node_values, strangers_listed
 from spreadlab.tasks.graph.network import Network
@@ -22,16 +21,19 @@ from spreadlab.tasks.graph.network import Network
 def read_scores(path: str | os.PathLike[str], network: Network) -> np.ndarray:
     """A score for each node, higher first, from a table of nodes and scores, or else ranks."""
     with naming(path):
-        table = node_table(Sheet.of(read_text(path)), network)
+        table = node_table(Delimited.of(Stored.at(path).text()), network)
         node = node_column(table, network)
-        columns = value_columns(table, node, lambda name: "score" in words(name))
+        columns = [c for c in table.used_columns if c != node]
+        columns = [c for c in columns if not (table.names and is_index(table.names[c]))]
+        columns = [c for c in columns if "score" in words(table.name(c))] or columns
         columns = [c for c in columns if words(table.name(c)) != ["rank"]] or columns
         if len(columns) != 1:
             raise InputError("it must have a column of nodes and one of scores, called `score`")
-        labels, cells = map(texts, table.read([node, columns[0]]))
-        with located(table):
+        named, values = table.read([node, columns[0]])
+        labels, cells = named.texts(), values.texts()
+        with located(named.lines.tolist()):
             nodes = _known_nodes(network, labels)
-            scores = parse_numbers(cells, table.sheet.delimiter)
+            scores = parse_numbers(cells, table.file.delimiter)
             for row in np.flatnonzero(np.isnan(scores))[:1]:
                 raise BadCell(f"{labels[row]!r} has no score. Give one; -inf is last", row)
         counts = np.bincount(nodes)
@@ -43,27 +45,48 @@ def read_scores(path: str | os.PathLike[str], network: Network) -> np.ndarray:
         return node_values(network, by_label, "it")
 
 
-def read_nodes(path: str | os.PathLike[str], network: Network) -> np.ndarray:
-    """Distinct node numbers in the file's order, from a list or from a table's column of nodes."""
+def read_nodes(path: str | os.PathLike[str], network: Network, *, once: bool = False) -> np.ndarray:
+    """Distinct node numbers in the file's order. With `once`, a repeat is an error."""
     with naming(path):
-        sheet = _list_sheet(read_text(path), network)
-        if len(sheet.head) == 1 and len(sheet.head[0].filled) > 1 and len(list(sheet.rows())) == 1:
-            nodes = _known_nodes(network, sheet.head[0].filled)
-        else:
-            table = node_table(sheet, network)
-            column = node_column(table, network)
-            others = [table.sample(other) for other in table.used_columns if other != column]
-            if not table.names and any(_count_known(network, o) == len(o) for o in others):
-                raise InputError("it has nodes in several columns. Put one on each line")
-            with located(table):
-                nodes = _known_nodes(network, texts(table.read([column])[0]))
-        return np.array(list(dict.fromkeys(nodes.tolist())), np.int64)
+        labels, lines, _ = listed_nodes(Stored.at(path).text(), network)
+        with located(lines):
+            nodes = _known_nodes(network, labels)
+            firsts = np.sort(np.unique(nodes, return_index=True)[1])
+            for row in np.setdiff1d(range(len(nodes)), firsts)[:1] if once else ():
+                raise BadCell(f"{labels[row]!r} is listed twice", row)
+        return nodes[firsts]
 
 
-def _list_sheet(text: bytes, network: Network) -> Sheet:
+def lists_nodes(path: str | os.PathLike[str], network: Network) -> bool:
+    """Whether a file holds nodes with nothing beside them, or with their `order`."""
+    with naming(path):
+        others = listed_nodes(Stored.at(path).text(), network, strict=False)[2]
+    return not others or ["order"] in map(words, others)
+
+
+def listed_nodes(
+    text: bytes, network: Network, *, strict: bool = True
+) -> tuple[list[str], list[int], list[str]]:
+    """The labels in a list or in a table's column of nodes, their lines, and any other columns."""
+    file = _as_list(text, network)
+    line, cells = file.head[0].line, file.head[0].filled
+    if len(file.head) == 1 and len(cells) > 1 and (strict or _count_known(network, cells[-1:])):
+        return cells, [line] * len(cells), []
+    table = node_table(file, network)
+    column = node_column(table, network)
+    others = [other for other in table.used_columns if other != column]
+    samples = map(table.sample, others if strict and not table.names else [])
+    if any(_count_known(network, sample) == len(sample) for sample in samples):
+        raise InputError("it has nodes in several columns. Put one on each line")
+    (nodes,) = table.read([column])
+    names = [table.name(c) for c in others if not (table.names and is_index(table.names[c]))]
+    return nodes.texts(), nodes.lines.tolist(), names
+
+
+def _as_list(text: bytes, network: Network) -> Delimited:
     """A label on a line of its own may hold spaces and commas."""
     text = re.sub(rb"(?m)^[,; \t]+$", b"", text)
-    whole, split = Sheet.of(text, WHOLE_LINES), Sheet.of(text)
+    whole, split = Delimited.of(text, WHOLE_LINES), Delimited.of(text)
     lines = [row.cells[0] for row in whole.head if re.search(r"[\s,;|]", row.cells[0])]
     if not _count_known(network, lines):
         spaced = sum(len(row.cells) > 1 for row in split.head)
@@ -74,17 +97,17 @@ def _list_sheet(text: bytes, network: Network) -> Sheet:
 
 
 @contextmanager
-def located(table: Table) -> Iterator[None]:
+def located(lines: list[int]) -> Iterator[None]:
     """Puts a bad cell's line before the message about it."""
     try:
         yield
     except BadCell as error:
-        raise InputError(f"line {table.line_of(int(error.row))}: {error}") from None
+        raise InputError(f"line {lines[error.row]}: {error}") from None
 
 
-def node_table(sheet: Sheet, network: Network) -> Table:
+def node_table(file: Delimited, network: Network) -> TextTable:
     """The table, without any title and header."""
-    head = sheet.head
+    head = file.head
     width = max(len(row.filled) for row in head[len(head) // 2 :])
     top = head[:TITLE_ROWS]
     starts_with_node = find_cells(network, [row.filled[0] for row in top]) >= 0
@@ -92,7 +115,7 @@ def node_table(sheet: Sheet, network: Network) -> Table:
     top = top[: starts_with_node.argmax() + 1] if starts_with_node.any() else top
     for row in top:
         if _names_columns(row, width) and (len(row.filled) > 1 or row is not top[-1]):
-            return Table.under(sheet, row)
+            return TextTable.under(file, row)
     header = None
     for position, row in enumerate(top):
         if _could_be_header(row, network, width, head[position + 1 : position + 6]):
@@ -100,24 +123,35 @@ def node_table(sheet: Sheet, network: Network) -> Table:
         elif header or width == 1 or len(row.filled) > 1 or starts_with_node[position]:
             break
     if header:
-        return Table.under(sheet, header)
-    comment = sheet.commented_header(row)
+        return TextTable.under(file, header)
+    comment = file.commented_header(row)
     named = comment and _names_columns(comment, width)
-    return Table(sheet, comment.cells if comment and named else [], row.line)
+    return TextTable(file, comment.cells if comment and named else [], row.line)
 
 
 def _names_columns(row: Row, width: int) -> bool:
     """By the usual words, such as `node` and `time`."""
-    if any(map(is_value, row.filled)) or not any(map(is_node, row.filled)):
+    if not any(map(is_node, row.filled)):
         return False
+    if any(map(is_value, row.filled)):
+        return _names_dates(row)
     return len(row.filled) >= width or (len(row.filled) > 1 and any(map(is_time, row.filled)))
+
+
+def _names_dates(row: Row) -> bool:
+    """As above a status for each date."""
+    last = row.filled[-2:]
+    forms = {re.sub(r"[0-9]+", "0", cell) if is_value(cell) else None for cell in last}
+    return len(row.cells) > 2 and len(set(last)) == 2 and len(forms) == 1 and None not in forms
 
 
 def _could_be_header(row: Row, network: Network, width: int, below: list[Row]) -> bool:
     """By its form: words, above each column."""
     has_index = row.cells[0] == "" and all(other.cells[0] for other in below)
-    # What pandas writes for a Series with no name.
-    if row.cells[1:] == ["0"] and (has_index or is_node(row.cells[0])):
+    # pandas calls a Series with no name 0.
+    if (row.cells[1:] == ["0"] and (has_index or is_node(row.cells[0]))) or (
+        _names_dates(row) and not is_value(row.cells[0])
+    ):
         return not _count_known(network, row.cells[:1])
     named = [cell for cell in row.filled if not is_missing(cell)]
     if len(row.cells) < width or len(named) + has_index < 2 or any(map(is_value, named)):
@@ -137,7 +171,7 @@ def _count_known(network: Network, cells: list[str]) -> int:
     return int((find_cells(network, cells) >= 0).sum())
 
 
-def node_column(table: Table, network: Network) -> int:
+def node_column(table: TextTable, network: Network) -> int:
     """The column of nodes: by its name, else the first unless another must be it."""
     columns = table.used_columns
     if table.names:
@@ -156,7 +190,7 @@ def node_column(table: Table, network: Network) -> int:
     return columns[0]
 
 
-def _among_names(table: Table, named: list[int], network: Network) -> int:
+def _among_names(table: TextTable, named: list[int], network: Network) -> int:
     """Of columns such as `id` and `name`, the one that the network knows best."""
     known = [_count_known(network, table.sample(column)) for column in named]
     best = [column for column, count in zip(named, known, strict=True) if count == max(known)]
@@ -165,15 +199,6 @@ def _among_names(table: Table, named: list[int], network: Network) -> int:
         names = " and ".join(map(table.name, best))
         raise InputError(f"the columns {names} could each hold the nodes. Keep one of them")
     return best[0]
-
-
-def value_columns(table: Table, node: int, is_meant: Callable[[str], bool]) -> list[int]:
-    """Those named as meant, or else all that could be."""
-    others = [column for column in table.used_columns if column != node]
-    if not table.names:
-        return others
-    meant = [column for column in others if is_meant(table.names[column])]
-    return meant or [column for column in others if not is_index(table.names[column])]
 
 
 def _known_nodes(network: Network, labels: list[str]) -> np.ndarray:

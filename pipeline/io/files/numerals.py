@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from spreadlab.tasks.errors import InputError
 
 _MISSING = frozenset(["", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"])
+FLAGS = {"0": 0, "0.0": 0, "false": 0, "no": 0, "1": 1, "1.0": 1, "true": 1, "yes": 1}
 
 
 def _numeral(decimal: str, group: str) -> re.Pattern[str]:
@@ -41,6 +43,9 @@ def parse_numbers(texts: Sequence[str], delimiter: str = ",") -> np.ndarray:
     >>> parse_numbers(["1,5", "1.200", "NA"]).tolist()
     [1.5, 1200.0, nan]
     """
+    if delimiter != ";":
+        with suppress(ValueError):
+            return np.array(texts, float)
     rows = [row for row, text in enumerate(texts) if not is_missing(text)]
     misfits = {
         mark: next((row for row in rows if not numeral.fullmatch(texts[row])), None)

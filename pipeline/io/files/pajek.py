@@ -6,10 +6,9 @@ from html import unescape
 
 import numpy as np
 
-from spreadlab.io.files.matrices import node_numbers, numeric_rows
-from spreadlab.io.files.numerals import is_number
+from spreadlab.io.files.matrix_market import node_numbers, numeric_rows
 from spreadlab.io.files.reading import Reading
-from spreadlab.io.files.text import check_node_count
+from spreadlab.io.files.stored import check_node_count
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.graph.network import Arcs
 
@@ -38,7 +37,7 @@ def read_pajek(text: bytes, labels: str | None) -> Reading:
     links = np.concatenate([np.empty((0, 3)), *(links for _, links in parts)])
     weights = links[:, 2].copy() if (links[:, 2] != 1).any() else None
     tails, heads = (node_numbers(links[:, end], count) for end in (0, 1))
-    arcs = Arcs(tails, heads, weights, directed)
+    arcs = Arcs(tails, heads, weights, directed, any(name.startswith("arcs") for name, _ in parts))
 
     if names and len(set(names)) == count:
         return Reading.of_named(names, arcs, "Pajek")
@@ -105,5 +104,13 @@ def _pairs(body: bytes) -> np.ndarray:
     weights = np.ones(len(ends))
     if re.search(rb"\n[ \t]*[0-9]+[ \t]+[0-9]+[ \t]+[^%\s]", body):
         thirds = ([*row.split(), ""][2].replace(",", ".") for row in _rows(body))
-        weights[:] = [float(third) if is_number(third) else 1 for third in thirds]
+        weights[:] = list(map(_weight, thirds))
     return np.column_stack([ends, weights])
+
+
+def _weight(word: str) -> float:
+    """A link has the weight 1 if none follows, or a word on how to draw it does."""
+    try:
+        return 1 if re.fullmatch(r"[a-z]{0,3}[12]?(?<!nan)(?<!^[12])|%.*", word) else float(word)
+    except ValueError:
+        return np.nan

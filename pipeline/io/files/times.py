@@ -12,7 +12,7 @@ import numpy as np
 
 from spreadlab.io.files.dates import in_zone, parse_dates
 from spreadlab.io.files.numerals import BadCell, is_missing, is_number, parse_numbers
-from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.errors import InputError, option
 
 Kind = Literal["number", "date", "duration"]
 
@@ -98,7 +98,9 @@ def _native(value: Any) -> Any:
 
 def _kind(value: Any, row: int) -> Kind:
     if isinstance(value, str):
-        if not is_number(value) and not re.search(r"[0-9].*[-/. ].*[0-9]|[0-9]T[0-9]", value):
+        if not is_number(value) and not re.search(
+            r"[0-9].*[-/. ].*[0-9]|[0-9][A-Za-z]+[0-9]", value
+        ):
             raise BadCell(
                 f"{value!r} is not a number or a date. Leave it empty for not reached yet", row
             )
@@ -136,7 +138,7 @@ def _timestamp(moment: datetime, zone: ZoneInfo | None, others_are_zoned: bool) 
     if zone is not None:
         return in_zone(moment, zone).timestamp()
     if others_are_zoned:
-        raise BadCell(f"{moment} has no time zone, but other times do. Give --timezone")
+        raise BadCell(f"{moment} has no time zone, but other times do. Give {option('timezone')}")
     return moment.replace(tzinfo=UTC).timestamp()
 
 

@@ -35,18 +35,20 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Delimited:
     """Text whose comment lines are emptied, so that every line keeps its number.
 
     Attributes:
         comments: the comment lines near the top, by line number and without their marks.
         head: the first rows, from which a reader learns what the columns mean.
+        has_header: the first row is known to be one, as of a DataFrame.
     """
 
     text: bytes
     delimiter: str
     comments: dict[int, str]
     head: list[Row]
+    has_header: bool = False
 
     @classmethod
     def of(cls, text: bytes, delimiter: str | None = None) -> Self:
@@ -74,14 +76,18 @@ class Sheet:
     def first_comment(self) -> str:
         return next(iter(self.comments.values()), "")
 
-    def tail(self) -> list[Row]:
-        """Roughly the last rows, where a sorted file has its longest labels."""
-        lines = self.text[-1000:].split(b"\n")[1:]
-        return list(_rows(map(bytes.decode, lines), self.delimiter))
-
     def rows(self) -> Iterator[Row]:
         """Every row that is not empty. This is the slow way through."""
         return _rows(map(_decoded, _lines(self.text)), self.delimiter)
+
+    def preview(self) -> str:
+        """The first rows under the numbers of their columns, for a question to the user."""
+        rows = [row.cells for row in self.head[:4]]
+        count = min(max(map(len, rows)), 12)
+        rows.insert(0, [f"({column + 1})" for column in range(count)])
+        shown = [[repr(cell[:20])[1:-1] for cell in [*row, *[""] * count][:count]] for row in rows]
+        widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+        return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in shown)
 
     def commented_header(self, first: Row) -> Row | None:
         """The last comment above a row, if it has as many cells."""
