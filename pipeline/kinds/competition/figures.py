@@ -88,9 +88,21 @@ def performance(
 ) -> Figure:
     """Figure 4: performance over the models, and over the other networks. Marks are networks.
 
-    A ranking has a bar only if it has a performance on every network of the panel. With `x`, such
-    as "d_J" or "p", each ranking is a curve along that setting instead. A challenger has nobody to
-    stand beside, so it is drawn against each of its opponents.
+    A ranking has a bar only if it has a performance on every network of the panel. A challenger has
+    nobody to stand beside, so it is drawn against each of its opponents.
+
+    Args:
+        results: what `compete` or `open` returns, or a store's path.
+        x: a setting that was given as a list, such as "d_J" or "p", to draw curves along.
+        ax: an axes to draw in, or one for each panel.
+        where: labels to select along any axis. The title names the settings that are shown.
+
+    Raises:
+        InputError: if there is no such axis or label, or no result to draw.
+
+    >>> import spreadlab as sl
+    >>> cs = sl.compete("er", ["degree", "random"], d_J=[0, 0.5], client="serial")
+    >>> figure = sl.plot.performance(cs, x="d_J")
     """
     ds, setting = _at_one_setting(results, where, free=x)
     if (challengers := verdicts.challengers(ds)).any("ranking").all():
@@ -143,7 +155,21 @@ def ranks(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
 def challenger(
     results: Any, *, x: str | None = None, ax: AxesArgument = None, **where: Any
 ) -> Figure:
-    """What a challenger wins against each of its opponents; with `x`, along that setting."""
+    """What a challenger wins against each of its opponents, with 95% intervals.
+
+    Args:
+        results: what `compete` or `open` returns, or a store's path.
+        x: a setting that was given as a list, such as "d_J" or "p", to draw curves along.
+        ax: an axes to draw in, or one for each panel.
+        where: labels to select along any axis. The title names the settings that are shown.
+
+    Raises:
+        InputError: if there is no such axis or label, or no result to draw.
+
+    >>> import spreadlab as sl
+    >>> cs = sl.compete("er", ["degree", "k_shell"], challenger="k_shell", client="serial")
+    >>> figure = sl.plot.challenger(cs)
+    """
     ds, setting = _at_one_setting(results, where, free=x)
     return _challengers(ds, verdicts.challengers(ds), setting, x, ax)
 

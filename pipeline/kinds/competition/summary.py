@@ -108,7 +108,20 @@ def head_to_head(results: Any) -> xr.Dataset:
 def separation(results: Any) -> xr.Dataset:
     """Table 4: by how many percent the best ranking leads the worst, and the second best.
 
-    Both are given along `benchmark`: for SIR coverage, and for competition performance.
+    Args:
+        results: what `compete` or `open` returns, or a store's path.
+
+    Returns:
+        `best_to_worst` and `best_to_second`, along `benchmark`: for SIR coverage, and for
+        performance in the competition. They compare means, whatever their errors.
+
+    Raises:
+        InputError: if these are no competition results.
+
+    >>> import spreadlab as sl
+    >>> cs = sl.compete({"name": "sf", "N": 200}, ["degree", "random"], client="serial")
+    >>> sl.separation(cs).best_to_worst.idxmax("benchmark").item()
+    'competition'
     """
     table = standings(results)
     scores = table[["sir_coverage", "performance"]].to_dataarray("benchmark")
@@ -123,8 +136,20 @@ def separation(results: Any) -> xr.Dataset:
 def fingerprints(results: Any) -> xr.Dataset:
     """Each network's `performance` vector, and its `likeness` to those of the four models.
 
-    Likeness is the Pearson correlation over the rankings. The results must hold at least one of
-    `rand`, `mesh`, `sw` and `sf`.
+    Args:
+        results: what `compete` or `open` returns, or a store's path.
+
+    Returns:
+        `performance`, and `likeness` along `model`: the Pearson correlation over the rankings.
+
+    Raises:
+        InputError: unless the results hold at least one of `rand`, `mesh`, `sw` and `sf`.
+
+    >>> import spreadlab as sl
+    >>> networks = [{"name": "sf", "N": 200}, {"name": "ba", "N": 200}]
+    >>> cs = sl.compete(networks, ["degree", "closeness", "random"], client="serial")
+    >>> sl.fingerprints(cs).likeness.dims
+    ('network', 'model')
     """
     ds = competition_results(results)
     identities = json.loads(ds.attrs["identities"])["network"]
