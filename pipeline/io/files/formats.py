@@ -14,11 +14,10 @@ from spreadlab.io.files import markup
 from spreadlab.io.files.delimited import Delimited
 from spreadlab.io.files.edge_list import read_edge_list, without_attribute_dicts
 from spreadlab.io.files.matrices import read_matrix
-from spreadlab.io.files.matrix_market import read_matrix_market, starts_with_size_line
 from spreadlab.io.files.neighbors import read_adjacency_list, read_sif
 from spreadlab.io.files.pajek import read_pajek
 from spreadlab.io.files.reading import Doubt, Reading
-from spreadlab.io.files.sparse import read_mat, read_npz
+from spreadlab.io.files.sparse import read_mat, read_matrix_market, read_npz, starts_with_size_line
 from spreadlab.io.files.stored import SeveralSheets, Stored, as_csv, naming
 from spreadlab.io.files.table import Columns
 from spreadlab.io.notes import note

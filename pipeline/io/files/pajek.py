@@ -1,12 +1,12 @@
 """Pajek's .net files. networkx's reader keeps only the first link of each `*Edgeslist` row."""
 
+import io
 import re
 from collections.abc import Iterator
 from html import unescape
 
 import numpy as np
 
-from spreadlab.io.files.matrix_market import node_numbers, numeric_rows
 from spreadlab.io.files.reading import Reading
 from spreadlab.io.files.stored import check_node_count
 from spreadlab.tasks.errors import InputError, unknown_name
@@ -36,7 +36,9 @@ def read_pajek(text: bytes, labels: str | None) -> Reading:
         parts += [(name, links[:, [1, 0, 2]]) for name, links in parts if name.startswith("edges")]
     links = np.concatenate([np.empty((0, 3)), *(links for _, links in parts)])
     weights = links[:, 2].copy() if (links[:, 2] != 1).any() else None
-    tails, heads = (node_numbers(links[:, end], count) for end in (0, 1))
+    for node in links[:, :2][~np.isin(links[:, :2], np.arange(count) + 1)][:1]:
+        raise InputError(f"a link names node {node:.15g}, but the vertices are 1 to {count:,}")
+    tails, heads = links[:, :2].T.astype(np.int32) - 1
     arcs = Arcs(tails, heads, weights, directed, any(name.startswith("arcs") for name, _ in parts))
 
     if names and len(set(names)) == count:
@@ -85,9 +87,9 @@ def _links(section: str, body: bytes, first_mode: int) -> np.ndarray:
         rows = (row.split() for row in _rows(body))
         pairs = "\n".join(f"{row[0]} {neighbor} 1" for row in rows for neighbor in row[1:])
         # A minus sign here only changes how Pajek draws the link.
-        return np.abs(numeric_rows(pairs.encode(), 3))
+        return np.abs(_numeric_rows(pairs.encode(), 3))
     if section == "matrix":
-        matrix = numeric_rows(body)
+        matrix = _numeric_rows(body)
         tails, heads = np.nonzero(matrix)
         return np.column_stack([tails + 1, heads + 1 + first_mode, matrix[tails, heads]])
     raise InputError(f"`*{section.capitalize()}` is not a section of a Pajek network")
@@ -98,9 +100,9 @@ def _pairs(body: bytes) -> np.ndarray:
     if b":" in body:
         body = re.sub(rb"\n[ \t]*[0-9]+:", b"\n", body)
     try:
-        return numeric_rows(body, 3)
+        return _numeric_rows(body, 3)
     except InputError:
-        ends = numeric_rows(body, 2)
+        ends = _numeric_rows(body, 2)
     weights = np.ones(len(ends))
     if re.search(rb"\n[ \t]*[0-9]+[ \t]+[0-9]+[ \t]+[^%\s]", body):
         thirds = ([*row.split(), ""][2].replace(",", ".") for row in _rows(body))
@@ -114,3 +116,15 @@ def _weight(word: str) -> float:
         return 1 if re.fullmatch(r"[a-z]{0,3}[12]?(?<!nan)(?<!^[12])|%.*", word) else float(word)
     except ValueError:
         return np.nan
+
+
+def _numeric_rows(body: bytes, columns: int | None = None) -> np.ndarray:
+    """Rows of numbers apart by white space; with `columns`, only that many of each."""
+    if not re.search(rb"^[ \t]*[^%\s]", body, re.MULTILINE):
+        return np.empty((0, columns or 2))
+    try:
+        used = range(columns) if columns else None
+        return np.loadtxt(io.BytesIO(body), comments="%", usecols=used, ndmin=2, encoding="utf-8")
+    except ValueError as error:
+        reason = str(error).partition(";")[0].removesuffix(".")
+        raise InputError(f"its links must be rows of numbers, but among them: {reason}") from None

@@ -1,15 +1,55 @@
-"""Matrices that scipy reads: its own .npz and MATLAB's .mat. Neither is ever unpickled."""
+"""Matrices that scipy reads: Matrix Market, .npz and MATLAB's .mat. None is ever unpickled."""
 
 import io
+import re
 from typing import Any
 
 import numpy as np
 
+from spreadlab.io.files.delimited import Delimited
 from spreadlab.io.files.reading import Reading, two_sided
 from spreadlab.io.files.stored import check_node_count, check_size, chosen_sheet, parsing
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.convert import matrix_arcs
 from spreadlab.tasks.graph.network import Arcs
+
+
+def read_matrix_market(text: bytes) -> Reading:
+    """Nodes keep the file's numbers. Banners are often faulty, so scipy is given a sound one."""
+    from scipy.io import mmread
+
+    banner = text[:200].lstrip().partition(b"\n")[0].lower()
+    is_symmetric, is_dense = b"symmetric" in banner or b"hermitian" in banner, b" array" in banner
+    body = re.sub(rb"\n\s*[%#].*", b"", b"\n" + text).replace(b",", b" ").strip() + b"\n\n"
+    sizes, first = (line.split() for line in body[:400].split(b"\n")[:2])
+    if len(sizes) != 3 - is_dense or not all(map(bytes.isdigit, sizes)):
+        raise InputError("a Matrix Market file needs a line `ROWS COLUMNS ENTRIES` above the links")
+    rows, columns = int(sizes[0]), int(sizes[1])
+    check_node_count(rows if rows == columns else rows + columns)
+    if (count := rows * columns if is_dense else int(sizes[2])) > len(body):
+        raise InputError(f"its size line promises {count:,} entries, and far fewer follow")
+    field = "complex" if b"complex" in banner else "pattern" if len(first) == 2 else "real"
+    layout = ("array", "symmetric" if is_symmetric else "general")
+    form, symmetry = layout if is_dense else ("coordinate", "general")
+    with parsing("it is not valid Matrix Market"):
+        matrix = mmread(
+            io.BytesIO(f"%%MatrixMarket matrix {form} {field} {symmetry}\n".encode() + body)
+        )
+    if is_dense:
+        return _numbered(matrix.shape, matrix_arcs(matrix.real), 1, "Matrix Market")
+    weights = {"real": matrix.data, "complex": abs(matrix.data)}.get(field)
+    arcs = Arcs(matrix.row, matrix.col, weights, not is_symmetric)
+    return _numbered(matrix.shape, arcs, 1, "Matrix Market")
+
+
+def starts_with_size_line(file: Delimited) -> bool:
+    """Matrix Market without its banner: the first row counts the nodes twice, then the others."""
+    cells = file.head[0].cells
+    if len(cells) != 3 or not all(map(str.isdecimal, cells)) or len(file.head) < 2:
+        return False
+    if cells[0] != cells[1] and len(file.head[1].cells) == 3:
+        return False
+    return cells[2] == str(len(re.findall(rb"\n[ \t]*[0-9]", b"\n" + file.text)) - 1)
 
 
 def read_npz(content: bytes) -> Reading:
