@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import csv
 import json
-import math
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import numpy as np
 
-from spreadlab.io.files.spreadsheets import csv_cell
+from spreadlab.io.files.spreadsheets import guarded, needs_quotes
 from spreadlab.tasks.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -124,25 +125,17 @@ def _printable(text: str) -> str:
     return "".join(repr(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
 
 
-def _rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    """Rows of plain Python values, with None for what is missing."""
-    columns = (column.astype(object).where(column.notna(), None) for _, column in frame.items())
-    return zip(*(column.tolist() for column in columns), strict=True)
-
-
 def _as_table(frame: pd.DataFrame, labels: int) -> str:
-    rows = [list(map(_printable, map(str, frame.columns)))]
-    rows += [
-        [*(_printable(str(label)) for label in row[:labels]), *map(_for_reading, row[labels:])]
-        for row in _rows(frame)
-    ]
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    to_the_left = [
-        position < labels or all(isinstance(value, str) for value in column)
-        for position, (_, column) in enumerate(frame.items())
-    ]
-    lines = ("  ".join(map(_padded, row, widths, to_the_left)).rstrip() for row in rows)
-    return "\n".join(lines) + "\n"
+    """pandas' `to_string` sets text to the right, like numbers."""
+    columns = []
+    for position, (name, column) in enumerate(frame.items()):
+        values = column.astype(object).where(column.notna(), None).tolist()
+        values = list(map(str, values)) if position < labels else values
+        cells = list(map(_for_reading, [str(name), *values]))
+        width, is_text = max(map(_width, cells)), all(isinstance(each, str) for each in values)
+        pad = str.ljust if is_text else str.rjust
+        columns.append([pad(cell, width + len(cell) - _width(cell)) for cell in cells])
+    return "".join("  ".join(row).rstrip() + "\n" for row in zip(*columns, strict=True))
 
 
 def _for_reading(value: Any) -> str:
@@ -158,33 +151,24 @@ def _width(text: str) -> int:
     return len(text) + wide - sum(unicodedata.combining(character) > 0 for character in text)
 
 
-def _padded(text: str, width: int, to_the_left: bool) -> str:
-    padding = " " * (width - _width(text))
-    return text + padding if to_the_left else padding + text
-
-
 def _as_csv(frame: pd.DataFrame, labels: int) -> str:
-    rows = [list(map(csv_cell, frame.columns))]
-    rows += [[*map(csv_cell, row[:labels]), *map(_csv_value, row[labels:])] for row in _rows(frame)]
-    return "".join(",".join(row) + "\n" for row in rows)
-
-
-def _csv_value(value: Any) -> str:
-    if isinstance(value, int | float):
-        return str(value)
-    return "" if value is None else csv_cell(value)
+    frame = frame.rename(columns=guarded)
+    texts = list(frame.columns)
+    for position, (_, column) in enumerate(list(frame.items())):
+        if position < labels or column.dtype.kind == "O":
+            values = map(str, column) if position < labels else column
+            cells = [guarded(value) if isinstance(value, str) else value for value in values]
+            frame.isetitem(position, np.fromiter(cells, object))
+            texts += map(str, cells)
+    quoting = csv.QUOTE_NONNUMERIC if any(map(needs_quotes, texts)) else csv.QUOTE_MINIMAL
+    return frame.to_csv(index=False, quoting=quoting, lineterminator="\n")
 
 
 def _as_json(frame: pd.DataFrame, labels: int) -> str:
-    names = list(map(str, frame.columns))
-    records = (dict(zip(names, map(_finite, row), strict=True)) for row in _rows(frame))
+    """pandas' `to_json` rounds to 15 digits, which would make ties. JSON has no infinity."""
+    plain = frame.astype(object).where(frame.notna() & ~frame.isin([np.inf, -np.inf]), None)
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    return "[\n" + ",\n".join(f"  {encode(record)}" for record in records) + "\n]\n"
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no infinity."""
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return "[\n" + ",\n".join(f"  {encode(row)}" for row in plain.to_dict("records")) + "\n]\n"
 
 
 _WRITERS = {"table": _as_table, "csv": _as_csv, "json": _as_json}

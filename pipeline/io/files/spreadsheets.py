@@ -5,21 +5,16 @@ import re
 # Apostrophes count as part of the start, so that guarding is one to one.
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 # Wider than the csv module's rule: other readers split on other marks, and skip comments.
-_NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^[#%\s]|\s$')
+needs_quotes = re.compile(r"[;|\t\r]|^[#%\s]|\s$").search
 
 
-def csv_cell(label: object) -> str:
-    """With an apostrophe in front if a spreadsheet would run it, and in quotes where needed.
-
-    >>> print(csv_cell("=1+1"), csv_cell("ann"), csv_cell("a;=1"))
-    '=1+1 ann "a;=1"
-    """
-    text = f"'{label}" if _FORMULA.match(str(label)) else str(label)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def guarded(label: object) -> str:
+    """With an apostrophe in front if a spreadsheet would run it."""
+    return f"'{label}" if _FORMULA.match(str(label)) else str(label)
 
 
 def unguarded(texts: list[str]) -> list[str]:
-    """A column without the apostrophes of `csv_cell`, unless it shows that it never had any.
+    """A column without the apostrophes of `guarded`, unless it shows that it never had any.
 
     >>> unguarded(["'@al", "bo"]), unguarded(["'@al", "@bo"])
     (['@al', 'bo'], ["'@al", '@bo'])
