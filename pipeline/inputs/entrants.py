@@ -19,7 +19,7 @@ from spreadlab.inputs.choices import Choice, choose, path_in, required
 from spreadlab.inputs.rankings import checked_scores, scores_by
 from spreadlab.inputs.user_functions.calling import call
 from spreadlab.inputs.user_functions.loading import names_a_function
-from spreadlab.io.files import read_nodes, read_scores
+from spreadlab.io.files import lists_nodes, read_nodes, read_scores
 from spreadlab.tasks.errors import InputError, counted, listed
 from spreadlab.tasks.graph.network import Arcs, Network
 from spreadlab.tasks.influence.pickers import PICKERS
@@ -77,7 +77,7 @@ class Entrant(Choice):
 
 
 def entrant(argument: Any, networks: Mapping[str, Network], folder: Path) -> Entrant:
-    """Given scores are a file, Series, dict or array, and a given set is `{"nodes": ...}`.
+    """Given scores are a Series, dict or array, a given set is `{"nodes": ...}`, a file either.
 
     For several networks they are `{"scores": {network: ...}}` and `{"nodes": {network: ...}}`.
     """
@@ -88,8 +88,10 @@ def entrant(argument: Any, networks: Mapping[str, Network], folder: Path) -> Ent
             if len(argument) == 1:
                 return _given(form, argument[form], networks, folder)
     names_a_file = isinstance(argument, str) and "." in argument and not names_a_function(argument)
-    are_scores = isinstance(argument, os.PathLike | pd.Series | np.ndarray | list)
-    if names_a_file or are_scores or _by_node(argument):
+    if names_a_file or isinstance(argument, os.PathLike):
+        is_set = lists_nodes(path_in(folder, argument), next(iter(networks.values())))
+        return _given("nodes" if is_set else "scores", argument, networks, folder)
+    if isinstance(argument, pd.Series | np.ndarray | list) or _by_node(argument):
         return _given("scores", argument, networks, folder)
     return as_entrant(choose("ranking", argument, RANKINGS | PICKERS, folder))
 
@@ -149,7 +151,7 @@ def _was_reordered(network: Network) -> bool:
 
 def _given_nodes(nodes: Any, name: str, network: Network, folder: Path) -> np.ndarray:
     if isinstance(nodes, str | os.PathLike):
-        return read_nodes(path_in(folder, nodes), network)
+        return read_nodes(path_in(folder, nodes), network, once=True)
     what = f"the set for {name!r}"
     return _numbers(network, _in_order(nodes, what), what)
 

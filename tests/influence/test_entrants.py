@@ -68,9 +68,25 @@ def test_what_is_unclear_or_wrong_is_refused(argument, network, message):
         top_two(argument, network)
 
 
-def test_a_file_of_nodes_keeps_its_order(tmp_path):
-    (tmp_path / "picks.txt").write_text("d\na\nc\n")
-    assert top_two({"nodes": "picks.txt"}, LETTERED, tmp_path) == ["d", "a"]
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("4\n1\n3\n", [4, 1]),
+        ("node,order\n4,1\n1,2\n", [4, 1]),
+        ("node,order,reach\n4,1,2.5\n1,2,3.5\n", [4, 1]),
+        ("node,score\n4,1\n1,2\n2,5\n3,4\n5,3\n", [2, 3]),
+    ],
+)
+def test_a_file_holds_nodes_in_order_or_scores(text, expected, tmp_path):
+    (tmp_path / "mine.csv").write_text(text)
+    assert top_two("mine.csv", FROM_ONE, tmp_path) == expected
+
+
+@pytest.mark.parametrize(("text", "message"), [("d\na\nd\n", "'d'"), ("d\na\nz\n", "'z'")])
+def test_a_file_with_a_repeated_or_unknown_node_is_refused(text, message, tmp_path):
+    (tmp_path / "picks.txt").write_text(text)
+    with pytest.raises(InputError, match=f"line 3.*{message}"):
+        top_two("picks.txt", LETTERED, tmp_path)
 
 
 def test_a_picker_can_place_observers():
