@@ -56,7 +56,7 @@ def curve_panels(
     down, across = _in_order(values, rows), _in_order(values, columns)
     count = len(down) * len(across)
     width = len(across) if len(down) > 1 else _in_a_row(len(across))
-    size = (1.7, 1.45) if width > 3 else (2.2, 1.75) if count > 1 else (3.3, 2.4)
+    size = (1.7, 1.45) if width > 3 else (2.2, 1.75) if count > 2 else (2.8, 2.4)
     if not is_numeric(values[x]):
         size = max(size[0], 0.085 * values.sizes[x] * (values.sizes[curves] + 1)), size[1] + 0.2
     figure, axes = panels(ax, count, width, size, sharex=True, sharey=True)
@@ -84,7 +84,7 @@ def curve_panels(
     if ax is None and title:
         figure.suptitle(_wrap(title, letters))
     entries = {_name(curves, label, printed): line for label, line in lines.items()}
-    legend(axes, entries, note=_wrap(note, letters if ax is None else 30), inside=ax is not None)
+    legend(axes, entries, 6, _wrap(note, letters if ax is None else 30), inside=ax is not None)
     return figure, axes
 
 
@@ -141,7 +141,7 @@ def _mark(panel: Axes, along: xr.DataArray, printed: Mapping[str, str]) -> None:
     labels = along.values.tolist()
     words = [text(printed.get(label, label_text(label))) for label in labels]
     if _stands_apart(along):
-        crowded = len(labels) * max(map(len, words)) > 32
+        crowded = len(labels) * max(map(len, words)) > 16 * panel.bbox.width / panel.figure.dpi
         slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
         panel.set_xticks(range(len(labels)), words, **(slant if crowded else {}))
         panel.set_xlim(-0.5, len(labels) - 0.5)

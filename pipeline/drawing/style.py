@@ -112,7 +112,8 @@ def legend(
     figure, handles, labels = axes[0].figure, list(entries.values()), list(map(text, entries))
     if isinstance(figure, StyledFigure) and not inside:
         fitting = int(figure.get_figwidth() / (0.65 + 0.06 * max(map(len, labels))))
-        columns = max(min(columns, fitting), 1)
+        rows = -(-len(labels) // max(min(columns, fitting), 1))
+        columns = -(-len(labels) // rows)
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, **options)
     else:
         axes[0].legend(handles, labels, **options)

@@ -57,5 +57,8 @@ def _spelled_out(identity: dict[str, Any]) -> str:
     'gmla, K_f = default'
     """
     settings = {key: "default" if value is None else value for key, value in identity.items()}
+    settings |= {
+        key: " and ".join(identity[key]) for key in ("along", "ignores") if key in identity
+    }
     name = [settings.pop("name")] if "name" in settings else []
     return ", ".join([*name, *(f"{key} = {value}" for key, value in settings.items())])

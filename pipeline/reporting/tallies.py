@@ -19,7 +19,7 @@ Positions = dict[Any, np.ndarray]
 def portions(
     ds: xr.Dataset, trial: str, outer: list[Any]
 ) -> Iterator[tuple[Positions, xr.Dataset]]:
-    """The results that were asked for, loaded, with where they lie along each other axis.
+    """The results that were asked for, loaded, with where they lie along each axis.
 
     As a store's chunks do, a portion of large results holds a run of trials at one label of each
     `outer` axis. Labels at which it has nothing are left out.
@@ -37,9 +37,7 @@ def portions(
             continue
         for axis in box:
             box[axis] = box[axis][asked.any(set(asked.dims) - {axis}).values]
-        portion = ds.isel(_sliced(box)).compute().transpose(*sizes, trial)
-        del box[trial]
-        yield box, portion
+        yield box, ds.isel(_sliced(box)).compute().transpose(*sizes, trial)
 
 
 def _sliced(box: Positions) -> dict[Any, Any]:
@@ -79,35 +77,28 @@ class Mean:
         return tuple(xr.Variable(self._axes, each) for each in (mean, error, count))  # type: ignore[return-value]
 
 
-class Histogram:
-    """How often each whole number below 2³² has come up, for each setting."""
+class Ranks:
+    """Whole numbers above 0 for each setting, in the fewest bytes that hold them."""
 
-    def __init__(self, sizes: dict[Any, int]) -> None:
-        self.sizes = sizes
-        self._numbers = np.arange(math.prod(sizes.values())).reshape(list(sizes.values()))
-        self._tallies = [(np.empty(0, np.int64), np.empty(0, np.int64))]
+    def __init__(self, sizes: dict[Any, int], trial: str, n_trials: int) -> None:
+        self._axes, self._trial, self._n_trials = list(sizes), trial, n_trials
+        self._settings = np.arange(math.prod(sizes.values())).reshape(list(sizes.values()))
+        self._portions: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
 
     def add(self, at: Positions, values: np.ndarray) -> None:
         """As for `Mean`."""
-        there, settings = ~np.isnan(values), self._numbers[np.ix_(*map(at.get, self.sizes))]
-        keys = np.broadcast_to(settings[..., None] << 32, values.shape)[there]
-        self._tallies.append(np.unique(keys | values[there].astype(np.int64), return_counts=True))
-        lengths = [len(keys) for keys, _ in self._tallies]
-        if sum(lengths[1:]) > lengths[0] / 2 + PORTION:
-            self._merge()
+        settings = np.ravel(self._settings[np.ix_(*(at[axis] for axis in self._axes))])
+        values = np.nan_to_num(values).reshape(len(settings), -1)
+        packed = values.astype(np.min_scalar_type(int(values.max())))
+        self._portions.append((settings, at[self._trial], packed))
 
     def samples(self) -> Iterator[tuple[int, np.ndarray]]:
         """The flat position of each setting that has values, and those values."""
-        keys, counts = self._merge()
-        edges = np.searchsorted(keys, np.arange(self._numbers.size + 1) << 32)
-        for setting in np.flatnonzero(np.diff(edges)).tolist():
-            its = slice(edges[setting], edges[setting + 1])
-            yield setting, np.repeat(keys[its] % 2**32, counts[its])
-
-    def _merge(self) -> tuple[np.ndarray, np.ndarray]:
-        keys = np.unique(np.concatenate([keys for keys, _ in self._tallies]))
-        counts = np.zeros(len(keys), np.int64)
-        for some, times in self._tallies:
-            counts[np.searchsorted(keys, some)] += times
-        self._tallies = [(keys, counts)]
-        return keys, counts
+        step = max(8 * PORTION // max(self._n_trials, 1), 1)
+        for first in range(0, self._settings.size, step):
+            rows = np.zeros((min(step, self._settings.size), self._n_trials), np.uint32)
+            for settings, trials, packed in self._portions:
+                these = slice(*np.searchsorted(settings, [first, first + step]))
+                rows[np.ix_(settings[these] - first, trials)] = packed[these]
+            for row in np.flatnonzero(rows.any(axis=1)).tolist():
+                yield first + row, rows[row][rows[row] > 0]

@@ -7,7 +7,7 @@ from typing import Any
 
 import xarray as xr
 
-from spreadlab.drawing.selection import NothingToDraw, label_text, settings
+from spreadlab.drawing.selection import NothingToDraw, identities, label_text, settings, symbol
 from spreadlab.kinds.localization import figures, tables
 from spreadlab.kinds.localization.wording import MEASURES, idle, measure, setting_in_words
 from spreadlab.reporting.networks import networks_table
@@ -45,10 +45,13 @@ def sections(ds: xr.Dataset) -> Iterator[Section]:
     others = [name for name in MEASURES if name != "precision" and name in summary]
     parts: list[Part] = []
     for name in (name for name in others if summary[name].notnull().any()):
-        parts += [_comparison(summary, name, lead), _table(summary, name, varied)]
+        # Only some methods have sets, and one curve compares nothing.
+        is_shared = len(settings(summary[name], ["locator"])) >= min(len(methods), 2)
+        parts += [_comparison(summary, name, lead)] * is_shared + [_table(summary, name, varied)]
     yield _section("Other measures", [*parts, *_reach(summary)], folded=True)
-    # The paper's figures are for its own axes.
-    if "d_J" in varied or set(varied) <= {"network", "modification", *_PAPERS_AXES}:
+    # The paper's figures are for its own axes and modifications.
+    modifies = any(each.get("name") != "none" for each in identities(ds, "modification").values())
+    if "d_J" in varied or (modifies and set(varied) <= {"network", "modification", *_PAPERS_AXES}):
         yield from _by_setting(summary, next((x for x in _PAPERS_AXES if x in varied), "d_J"))
     yield _section("When the network falls apart", [*_components(summary), *_hiding(summary)], True)
     yield networks
@@ -59,7 +62,8 @@ def _comparison(summary: xr.Dataset, y: str, x: str) -> Picture:
         return figures.draw_comparison(summary, y, figures.arrange(summary, y, x))
 
     title = measure(summary, y).title
-    return Picture(f"compare-{y}-{x}", f"{title[0].upper()}{title[1:]}, by {x}.", draw)
+    caption = f"{title[0].upper()}{title[1:]}, by {symbol(x)}."
+    return Picture(f"compare-{y}-{x}", caption, draw)
 
 
 def _table(summary: xr.Dataset, y: str, varied: list[str]) -> Table:

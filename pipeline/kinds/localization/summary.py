@@ -9,7 +9,7 @@ import xarray as xr
 
 from spreadlab.inputs.values import fractions, whole_number
 from spreadlab.reporting.averages import t_tests
-from spreadlab.reporting.tallies import Histogram, Mean, portions
+from spreadlab.reporting.tallies import Mean, Ranks, portions
 from spreadlab.storage.results import half_of
 from spreadlab.storage.schema import State
 from spreadlab.tasks.errors import InputError, unknown_name
@@ -122,7 +122,7 @@ class _Tally:
 
         self._tops, self._cells = tops, sizes("state")
         self._counts = {name: np.zeros(list(self._cells.values()), int) for name in _COUNTS}
-        self._ranks = Histogram(self._cells)
+        self._ranks = Ranks(self._cells, "seed", ds.sizes["seed"])
         self._means = {str(name): Mean(sizes(name)) for name in ds if name not in ("state", "rank")}
         self._hits = [Mean(self._cells) for _ in tops]
         known = ["top_k", *(name for name in self._means if "locator" in ds[name].dims)]

@@ -74,7 +74,8 @@ def comparison(
         table = lines.pivot(columns="locator", values=column).reindex(lines.index.unique())
         return table[methods].rename(columns=names).rename_axis(columns=None)
 
-    cells = written(wide(y), shown.form, wide(f"{y}_se") if has_errors else None)
+    title, factor = shown.in_tables or (shown.title, 1)
+    cells = written(factor * wide(y), shown.form, factor * wide(f"{y}_se") if has_errors else None)
     bold = wide("ahead_of_all").eq(True) if is_tested else None
     if lines.trials.nunique() > 1:
         cells += wide("trials").map(lambda count: "" if pd.isna(count) else f" ({count:,.0f})")
@@ -85,7 +86,7 @@ def comparison(
         cells = cells.mask(wide("behind_any").eq(True), cells + _BEHIND)
     at = setting_in_words(here, held)
     caption = (
-        f"{shown.title[0].upper()}{shown.title[1:]}{' ± one standard error' * has_errors}"
+        f"{title[0].upper()}{title[1:]}{' ± one standard error' * has_errors}"
         f"{f' at {at}' * bool(at)}, with {basis}.{f' {_TESTS}' * bool(is_tested)}"
     )
     return Table(name, caption, data, cells, bold)

@@ -37,7 +37,7 @@ AXIS_TITLES = {
     "told_delay_mean": "mean delay that methods are told",
     "told_delay_spread": "sd of the delay that methods are told",
     "stop_time": "time at the stop",
-    "stop_share": "share infected at the stop",
+    "stop_share": "stopped at this share infected",
     "locator": "method",
 }
 
@@ -50,16 +50,22 @@ class Measure(NamedTuple):
     span: tuple[float, float] | None = None
     is_logarithmic: bool = False
     better: int = 0  # 1 if more is better, and −1 if less is
+    in_tables: tuple[str, float] | None = None  # another title, and the factor to its unit
 
 
 MEASURES = {
     "precision": Measure("precision", ".3f", (0, 1), better=1),
     "top_k": Measure("top-{top} accuracy", ".3f", (0, 1), better=1),
     "distance": Measure("hops to the source", ".2f", (0, 0.1), better=-1),
-    "css": Measure("CSS at {alpha:g}", ",.0f", is_logarithmic=True),
-    "in_set": Measure("share of sets with the source", ".3f", (0, 1)),
-    "set_size": Measure("nodes in the set", ",.1f", is_logarithmic=True),
-    "cpu_time": Measure("CPU seconds a trial", ".2g", is_logarithmic=True),
+    "css": Measure("CSS({alpha:g})", ",.0f", is_logarithmic=True),
+    "in_set": Measure("coverage of the 90% set", ".3f", (0, 1)),
+    "set_size": Measure("nodes in the 90% set", ",.1f", is_logarithmic=True),
+    "cpu_time": Measure(
+        "CPU seconds a trial",
+        ",.3f",
+        is_logarithmic=True,
+        in_tables=("CPU milliseconds a trial", 1000),
+    ),
 }
 
 
