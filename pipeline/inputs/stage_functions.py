@@ -38,6 +38,7 @@ class Locator(Choice):
 
     needs: Needs
     batched: bool
+    needs_beta: bool = False
 
 
 def choose_locator(argument: Any, folder: Path = Path()) -> Locator:
@@ -54,7 +55,8 @@ def choose_locator(argument: Any, folder: Path = Path()) -> Locator:
         probabilities=bool(choice.declared.get("probabilities")),
     )
     adapted = replace(choice, function=partial(_own_locator, choice, needs))
-    return Locator(**vars(adapted), needs=needs, batched=False)
+    needs_beta = "beta" in required(signature) and "delay" not in signature.parameters
+    return Locator(**vars(adapted), needs=needs, batched=False, needs_beta=needs_beta)
 
 
 def _without_draws(

@@ -13,7 +13,7 @@ _COLUMNS = {
     "mean_degree": ("mean degree", ".2f"),
     "max_degree": ("top degree", ",d"),
     "mean_distance": ("mean distance", ".2f"),
-    "diameter": ("diameter", ",d"),
+    "diameter": ("diameter", ",.6g"),
     "mean_clustering": ("mean clustering", ".3f"),
     "global_clustering": ("global clustering", ".3f"),
 }

@@ -7,6 +7,9 @@ import xarray as xr
 from studies import QUIETLY, SMALL
 
 import spreadlab as sl
+from spreadlab.cluster.toml_files import read_toml
+from spreadlab.drawing.style import StyledFigure
+from spreadlab.engine.study import BUILT_IN
 from spreadlab.kinds.localization.printed import precision_table
 
 NORMAL = {"name": "delays", "distribution": "normal", "mean": 4, "sd": 0.5}
@@ -78,7 +81,7 @@ def test_a_snapshot_shows_every_node_to_the_methods_that_can_do_without_times(ca
     where = {"stop_share": 0.3, "snapshot": True}
     ds = sweep(**where, methods=["lptva", timed, central, "jordan"]).squeeze()
     assert (ds.state == [sl.State.UNASKED] * 2 + [sl.State.DONE] * 2).all()
-    assert "no times: lptva, timed" in capsys.readouterr().err
+    assert "lptva, timed cannot run where a snapshot" in capsys.readouterr().err
     trial = sl.simulate(SMALL, **where, seed=3)
     assert trial.observations.sort_index().tolist() == np.isfinite(trial.arrival).tolist()
     scores = central(trial.modified, trial.observers)
@@ -108,6 +111,26 @@ def test_beta_changes_nothing_in_a_spread_that_has_none():
     ds = sweep(spread=NORMAL, beta=[0.2, 0.9], clock_noise=2)
     xr.testing.assert_equal(ds.isel(beta=0, drop=True), ds.isel(beta=1, drop=True))
     assert "beta" not in precision_table(ds)
+
+
+def test_a_method_that_needs_a_beta_is_left_out_where_there_is_none(capsys):
+    def by_rate(network, beta):
+        return network.degrees / beta
+
+    ds = sweep(spread=["si", NORMAL], methods=[by_rate, "pearson"])
+    assert sl.summarize(ds).trials.squeeze().values.tolist() == [[4, 4], [0, 4]]
+    assert "by_rate cannot run" in capsys.readouterr().err
+    with pytest.raises(sl.InputError, match="take `delay`"):
+        sweep(spread=NORMAL, methods=by_rate)
+
+
+def test_a_study_of_weighted_links_gets_its_table_of_methods_by_network(tmp_path, monkeypatch):
+    monkeypatch.setattr(StyledFigure, "savefig", lambda figure, path, **_: path.write_bytes(b""))
+    ds = sweep(
+        networks={"novel": nx.les_miserables_graph()}, weights="strength", modification="none"
+    )
+    table = (sl.report(ds, tmp_path).parent / "tables/compare-precision.tex").read_text("utf-8")
+    assert f"novel & {ds.precision.sel(locator='lptva').mean():.3f}" in table
 
 
 def test_no_modification_has_results_at_zero_alone():
@@ -149,3 +172,22 @@ def test_a_simulation_from_a_chosen_source_says_who_infected_whom():
 def test_what_makes_no_sense_is_refused(settings, message):
     with pytest.raises(sl.InputError, match=message):
         sweep(**settings)
+
+
+@pytest.mark.slow
+def test_the_benchmark_asks_each_question_of_a_method_of_ones_own():
+    def near(network, observers, times, snapshot):
+        return network.to_scipy()[observers[times == 0]].sum(axis=0)
+
+    sections = read_toml(BUILT_IN["benchmark-locators"][0])["localization"]
+    for section in sections:
+        section |= {
+            "seeds": 2,
+            "networks": [each for each in section["networks"] if each != "email"],
+        }
+    results = sl.run({"localization": sections}, methods=[near], **QUIETLY)
+    assert len(results) == len(sections) > 10
+    for ds in results.values():
+        assert (ds.state == sl.State.DONE).all()
+        assert "near" in ds.locator
+        assert ds.precision.size > ds.sizes["seed"] * ds.sizes["locator"]

@@ -59,11 +59,10 @@ class Grid(Plan):
             for label, sample in self.samples.items()
         }
         (self.cells,) = self.tables
-        self._able = [
-            label
-            for label, each in self.chosen["locator"].items()
-            if each.needs.snapshots or not self.at["snapshot"]
-        ]
+        self._left_out = self._unable()
+        self._able = [label for label in self.axes["locator"] if label not in self._left_out]
+        if not self._able:
+            raise InputError(self._why_left_out())
         self._check_delay()
         self._check_snapshot()
         if not np.any(self.wanted(self.cells)):
@@ -103,7 +102,7 @@ class Grid(Plan):
         return rate, Delay(mean or true.mean, true.variance if deviation is None else deviation**2)
 
     def wanted(self, table: Table) -> np.ndarray:
-        """Not a snapshot for a method that needs times, nor a d_J above 0 with no modification."""
+        """Not a method that is unable, nor a d_J above 0 with no modification."""
 
         def along(axis: str, marks: list[bool]) -> np.ndarray:
             return np.reshape(marks, [-1 if each == axis else 1 for each in table.dims])
@@ -113,13 +112,29 @@ class Grid(Plan):
         able = along("locator", [label in self._able for label in self.axes["locator"]])
         return able & (modifies | along("d_J", [d_J == 0 for d_J in self.axes["d_J"]]))
 
+    def _unable(self) -> dict[str, str]:
+        """The methods that need what this grid does not give, and what to do about each."""
+        rates = [rate for each in self._told.values() for rate, _ in each.values()]
+        unable = {}
+        for label, locator in self.chosen["locator"].items():
+            if self.at["snapshot"] and not locator.needs.snapshots:
+                others = ", ".join(name for name, needs in NEEDS.items() if needs.snapshots)
+                unable[label] = (
+                    f"a snapshot has no times. Choose among {others}, or a method of yours that "
+                    "names `snapshot`"
+                )
+            elif locator.needs_beta and self._spread.builtin and None in rates:
+                unable[label] = (
+                    "delays in continuous time, or along weighted links, have no β. A method can "
+                    "take `delay` in its place"
+                )
+        return unable
+
+    def _why_left_out(self) -> str:
+        reasons = "; ".join(dict.fromkeys(self._left_out.values()))
+        return f"{', '.join(self._left_out)} cannot run where {reasons}"
+
     def _check_snapshot(self) -> None:
-        if not self._able:
-            others = ", ".join(name for name, needs in NEEDS.items() if needs.snapshots)
-            raise InputError(
-                f"a snapshot has no times, which {', '.join(self.axes['locator'])} cannot do "
-                f"without. Choose among {others}, or a method of yours that names `snapshot`"
-            )
         never_stopped = self.at["stop_time"] is None and self.at["stop_share"] == 1
         if self.at["snapshot"] and never_stopped and self._spread.builtin in ("si", "delays"):
             raise InputError(
@@ -193,8 +208,8 @@ class Grid(Plan):
         return seconds * len(seeds) * len(d_J)
 
     def remarks(self, ledger: Ledger) -> Iterator[str]:
-        if unable := [label for label in self.axes["locator"] if label not in self._able]:
-            yield f"Left out of the snapshots, which have no times: {', '.join(unable)}."
+        if self._left_out:
+            yield f"Left out: {self._why_left_out()}."
         kept: dict[str, list[np.ndarray]] = {label: [] for label in self.samples}
         for labels, values in ledger.values(self, self.cells, "kept"):
             by_seed = np.moveaxis(values, self.cells.dims.index("seed"), 0)

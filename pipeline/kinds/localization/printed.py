@@ -5,6 +5,7 @@ import xarray as xr
 
 from spreadlab.kinds.localization.summary import summarize
 from spreadlab.kinds.localization.wording import idle, rows_of
+from spreadlab.tasks.errors import counted
 
 _NO_VALUE = "-"
 
@@ -24,4 +25,4 @@ def precision_table(ds: xr.Dataset) -> str:
     cells += rows.trials.map(" ({:,})".format).where(fewer, "")
     table = cells.unstack("d_J" if is_modified else "locator", sort=False).fillna(_NO_VALUE)
     others = ", or of the number in brackets" if fewer.any() else ""
-    return f"Precision, the mean of {most:,} seeds{others}\n{table.to_string()}"
+    return f"Precision, the mean of {counted(most, 'seed')}{others}\n{table.to_string()}"

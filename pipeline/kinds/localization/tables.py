@@ -17,6 +17,7 @@ from spreadlab.kinds.localization.wording import (
     setting_in_words,
 )
 from spreadlab.reporting.parts import MISSING, Table, grid, written
+from spreadlab.tasks.errors import counted
 
 _BEHIND = "†"
 _TESTS = (
@@ -71,8 +72,10 @@ def comparison(
     methods = [label for label in here.locator.values if label in set(lines.locator)]
 
     def wide(column: str) -> pd.DataFrame:
-        table = lines.pivot(columns="locator", values=column).reindex(lines.index.unique())
-        return table[methods].rename(columns=names).rename_axis(columns=None)
+        by_method = {
+            names.get(each, each): lines[column][lines.locator == each] for each in methods
+        }
+        return pd.DataFrame(by_method, lines.index.unique())
 
     title, factor = shown.in_tables or (shown.title, 1)
     cells = written(factor * wide(y), shown.form, factor * wide(f"{y}_se") if has_errors else None)
@@ -81,7 +84,7 @@ def comparison(
         cells += wide("trials").map(lambda count: "" if pd.isna(count) else f" ({count:,.0f})")
         basis = "the number of trials in brackets"
     else:
-        basis = f"{lines.trials.max():,} trials each"
+        basis = f"{counted(lines.trials.max(), 'trial')} each"
     if is_tested:
         cells = cells.mask(wide("behind_any").eq(True), cells + _BEHIND)
     at = setting_in_words(here, held)

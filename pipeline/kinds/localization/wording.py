@@ -137,7 +137,7 @@ def setting_in_words(summary: xr.Dataset, setting: Mapping[str, Any]) -> str:
     for axis, label in setting.items():
         plays = there & ~masks.get(axis, xr.DataArray(False))
         if plays.any() and (axis, label) != ("d_J", 0):
-            partly = " (where it applies)" * bool((plays != there).any())
+            partly = " (where it applies)" * bool(axis != "modification" and (plays != there).any())
             said = axis if label is True else setting_text({axis: names.get(label, label)})
             words.append(said + partly)
     return ", ".join(words)
