@@ -90,6 +90,16 @@ def outbreaks(folder: Path, blind: bool = True) -> Iterator[Draw]:
                 yield Draw(outbreak, case, _network(folder, name), kept, source)
 
 
+def mistyped(draw: Draw) -> Draw:
+    """The date in the middle row is a year early."""
+    rows, column = draw.rows.copy(), draw.rows.columns[1]
+    in_days = pd.api.types.is_numeric_dtype(rows[column])
+    rows[column] = rows[column] if in_days else pd.to_datetime(rows[column])
+    middle = rows[column].dropna().index[rows[column].count() // 2]
+    rows.loc[middle, column] -= 365 if in_days else pd.Timedelta(days=365)
+    return draw._replace(rows=rows)
+
+
 def cascades(folder: Path, name: str, most: int = 150) -> Iterator[Draw]:
     """An even spread of a set's cascades, each with all rows but the source's."""
     sources = _table(folder / "cascades" / f"{name}-sources.csv").set_index("cascade")["source"]
@@ -127,6 +137,7 @@ def by_outbreak(draws: list[Draw], judge: Callable[[Draw], dict[str, float]]) ->
 def outbreak_tables(folder: Path, blind: bool = True) -> Iterator[pd.DataFrame]:
     draws = list(outbreaks(folder, blind))
     tables = {name: by_outbreak(draws, partial(judged, **each)) for name, each in METHODS.items()}
+    tables["robust, one date a year early"] = by_outbreak(list(map(mistyped, draws)), judged)
     yield pd.DataFrame({name: table.mean() for name, table in tables.items()}).T[
         tables["robust"].columns
     ]

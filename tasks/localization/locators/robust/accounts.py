@@ -31,8 +31,8 @@ _LARGE = 200_000
 _TRAVEL, _NO_TRAVEL = 6.0, -4.0
 # And where it is the last resort, on a small map without weights.
 _LAST_RESORT = 1.5
-# A map of districts or countries has at most about this many nodes.
-_PLACES = 300
+# Unless weights look like flows, travel is tried on at most so many nodes: without, and with any.
+_DISTRICTS, _TOWNS = 300, 3000
 # A list of more than this share of all populations is no cascade.
 _FEW = 0.05
 
@@ -92,10 +92,15 @@ class Inquiry:
         names: list[AccountName] = ["hops"]
         if (few or not self.of_populations) and hangs_together(self.network, self.order.nodes):
             names.append("cascade")
-        # Without flows, travel is a last resort. Whoever gives β has steps over links in mind.
-        places = self.network.is_plain and self.network.n_nodes <= _PLACES
-        doubt = places and self.report.beta is None and self._filter_lead < EXPLAINED
-        return [*names, "travel"] if self.flows or doubt else names
+        return [*names, "travel"] if self._may_be_travel else names
+
+    @property
+    def _may_be_travel(self) -> bool:
+        if self.flows:
+            return self.of_populations or self.network.n_nodes <= _TOWNS
+        # Without flows it is a last resort. Whoever gives β has steps over links in mind.
+        small = self.network.is_plain and self.network.n_nodes <= _DISTRICTS
+        return small and self.report.beta is None and self._filter_lead < EXPLAINED
 
     @property
     def _filter_lead(self) -> float:
@@ -139,9 +144,8 @@ class Inquiry:
     def _account(
         self, name: AccountName, reading: LinkReading, verdict: Verdict, log_prior: float = 0
     ) -> Account:
-        guessed = reading.network.directed and not (
-            self.network.directed or self.network.arcs.declared
-        )
+        given = self.network.directed or (reading.network.directed and self.network.arcs.declared)
+        guessed = reading.network.directed and not given
         return Account(name, reading, verdict, log_prior + _UNDECLARED_DIRECTION * guessed)
 
     def _looked_at_closely(self, accounts: list[Account]) -> list[Account]:

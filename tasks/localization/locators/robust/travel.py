@@ -30,14 +30,12 @@ class Constants(NamedTuple):
     Attributes:
         first_share: the chance that the first report is an export from the source.
         half_lives: the number of reports after which that chance has halved is one of these.
-        prior_power: beforehand, a node is the source in proportion to this power of its traffic.
         listed_source: the factor on the odds of a node that has a row of its own.
         head_start: the power of 1 + its head start that multiplies the odds of the first to report.
     """
 
     first_share: float = 0.95
     half_lives: tuple[float, ...] = (1.5, 20)
-    prior_power: float = 1
     listed_source: float = 0.25
     head_start: float = 2
 
@@ -57,7 +55,10 @@ _MOST_ENTRIES, _MOST_OBSERVERS, _FEWEST_OBSERVERS = 2**22, 512, 16
 
 
 def travel(reading: LinkReading, order: Order, constants: Constants = CONSTANTS) -> Verdict:
-    """Weights are read as the numbers of travellers; without any, every link carries as many."""
+    """Beforehand, a node is the source in proportion to its traffic.
+
+    Weights are read as the numbers of travellers; without any, every link carries as many.
+    """
     traffic = totals(reading.backward)
     traffic = traffic / (traffic.mean() or 1) + 1e-4
     room = np.clip(_MOST_ENTRIES // len(traffic), _FEWEST_OBSERVERS, _MOST_OBSERVERS)
@@ -72,7 +73,7 @@ def travel(reading: LinkReading, order: Order, constants: Constants = CONSTANTS)
         hazards, sizes = exports**power / of_seen**damping, of_seen ** (power - damping)
         for wait in seen.meanings_of_blank:
             fits += _log_lifts(hazards, sizes, of_seen, seen, wait, constants)
-    joint = log_mean(fits) + normalized(constants.prior_power * np.log(traffic))
+    joint = log_mean(fits) + normalized(np.log(traffic))
     evidence = float(log_sum(joint))
     joint[order.nodes] += np.log(constants.listed_source)
     joint[order.nodes[0]] += constants.head_start * np.log1p(_head_start(order.times))
@@ -86,9 +87,8 @@ def joins_populations(links: Links) -> bool:
         return False
     logs, owners = np.log(links.strengths), links.owners
     logs = logs - logs.mean()
-    of_others = (np.bincount(owners, logs)[owners] - logs) / np.maximum(
-        links.degrees[owners] - 1, 1
-    )
+    n_others = np.maximum(links.degrees[owners] - 1, 1)
+    of_others = (np.bincount(owners, logs)[owners] - logs) / n_others
     together = (logs * of_others).mean() > _TOGETHER * logs.std() * of_others.std()
     return bool(together and np.log(totals(links)[links.degrees > 0]).std() > _UNEVEN)
 
