@@ -24,7 +24,7 @@ from spreadlab.tasks.localization.observations import Observations
 # The log-odds beforehand that no account is right; they are even if the list is of the busy.
 _CHANCE = -3.0
 # Fewer times than this cannot outvote one of them.
-_ENOUGH = 8
+_ENOUGH = 7
 
 
 class Weighing(NamedTuple):
@@ -81,24 +81,25 @@ def weigh(
     if not use_beta:
         report = replace(report, beta=None)
     wild = wild_dates(report)
-    loner = _far_ahead(report.without(wild))
-    weighing = _weigh(Inquiry(readings, report.without(wild), loner is not None), account)
-    if loner is not None:
+    believed = report.without(wild)
+    far_ahead = _leads_by_half(believed, up_to=1)
+    weighing = _weigh(Inquiry(readings, believed, contested=far_ahead), account)
+    # A first hop often takes long. Elsewhere a slip is the likelier, and long tails can hide one.
+    over_links = weighing.accounts[0].name == "hops"
+    if far_ahead or (not over_links and _leads_by_half(believed, up_to=0.5)):
         # It is the source, or near it, or a slip; and if a slip, the others fit better without it.
-        more = np.append(wild, loner)
+        more = np.append(wild, believed.observers[believed.times.argmin()])
         doubting = _weigh(Inquiry(readings, report.without(more), contested=True), account)
-        if doubting.evidence > weighing.evidence + EXPLAINED:
+        if doubting.evidence > weighing.evidence + (1 if over_links else -1):
             weighing, wild = doubting, more
     # The source's own date may well be far ahead of the rest.
     return weighing._replace(discounted=np.sort(wild[wild != weighing.log_probabilities.argmax()]))
 
 
-def _far_ahead(report: Observations) -> int | None:
-    """The first observer, if it leads the second by half the span of the others or more."""
-    times = np.sort(report.times)
-    if len(times) < _ENOUGH or times[1] - times[0] <= (times[-1] - times[1]) / 2:
-        return None
-    return int(report.observers[report.times.argmin()])
+def _leads_by_half(report: Observations, up_to: float) -> bool:
+    """Whether the first leads by over half the span of the rest, `up_to` a quantile of them."""
+    first, *rest = np.sort(report.times)
+    return len(rest) >= _ENOUGH and rest[0] - first > (np.quantile(rest, up_to) - rest[0]) / 2 > 0
 
 
 def _weigh(inquiry: Inquiry, account: AccountName | None) -> Weighing:
