@@ -61,6 +61,9 @@ def locate(
     skip_unknown: bool = False,
     keep_earliest: bool = False,
     observation_columns: Columns | None = None,
+    observation_sheet: str | None = None,
+    observation_encoding: str | None = None,
+    encoding: str | None = None,
     plot: str | os.PathLike[str] | None = None,
     seed: int = 0,
     quiet: bool = False,
@@ -96,6 +99,9 @@ def locate(
         skip_unknown: leave out observers that are not in the network.
         keep_earliest: of several times for one node, take the earliest.
         observation_columns: the columns of the node and the time, where that is in doubt.
+        observation_sheet: of a workbook of observations that has several.
+        observation_encoding: of the observations' file, if it is not `encoding`.
+        encoding: of the files, if they are not UTF-8.
         plot: a PNG, SVG or PDF file in which to draw the network around the top suspects.
         seed: draws the network if it is a model, and seeds the `rng` of your own method.
         quiet: leave out the notes on standard error about the observations and the account.
@@ -120,7 +126,15 @@ def locate(
         raise InputError(f"confidence is {confidence}, but must lie between 0 and 1, as 0.9 does")
     if plot is not None and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"the plot's name must end in .png, .svg or .pdf, not {plot}")
-    graph = network_for(method, network, seed=seed, directed=directed, weights=weights, quiet=quiet)
+    graph = network_for(
+        method,
+        network,
+        seed=seed,
+        directed=directed,
+        weights=weights,
+        encoding=encoding,
+        quiet=quiet,
+    )
     if reverse:
         graph = _one_way(graph)
     clock = Clock(timezone, day_first)
@@ -130,6 +144,8 @@ def locate(
         graph,
         clock,
         columns=observation_columns,
+        sheet=observation_sheet,
+        encoding=observation_encoding or encoding,
         skip_unknown=skip_unknown,
         keep_earliest=keep_earliest,
     )

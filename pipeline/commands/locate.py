@@ -57,6 +57,8 @@ _FEWEST_ROWS, _MOST_ROWS = 10, 20
     metavar="NODE,TIME",
     help="The columns of OBSERVATIONS to use, by name or counted from 1.",
 )
+@click.option("--observation-sheet", metavar="NAME", help="If OBSERVATIONS is a workbook.")
+@click.option("--observation-encoding", metavar="NAME", help="[default: that of --encoding]")
 @reading_options
 @click.option("--seed", default=0, help="For a network model, and for your own method's rng.")
 @top_option
@@ -87,7 +89,8 @@ def command(
 
     for destination in (out, settings["plot"]):
         check_destination(destination, inputs=[network, observations, settings["suspects"]])
-    reading = {name: settings[name] for name in ("seed", "directed", "weights")}
+    reading = {name: settings.get(name) for name in ("seed", "directed", "weights", "encoding")}
+    reading["sheet"] = settings.pop("sheet", None)
     graph = network_for(
         settings["method"], network, columns=columns, format=format, labels=labels, **reading
     )

@@ -24,10 +24,10 @@ def report_of(
     """What was read, with what the user said of the spread."""
     times = arrivals.times
     delay = _delay_of(times, beta, mean, spread)
-    if getattr(arrivals, "snapshot", False):
+    if arrivals.snapshot:
         snapshot = Observations.of_snapshot(arrivals.nodes, np.isfinite(times.values))
         return replace(snapshot, beta=beta)
-    horizon = _horizon(times, as_of, clock)
+    horizon = arrivals.as_of if as_of is None else _horizon(times, as_of, clock)
     return Observations.of(arrivals.nodes, times.values, beta=beta, delay=delay, as_of=horizon)
 
 

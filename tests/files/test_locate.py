@@ -228,6 +228,18 @@ def test_a_wild_date_is_named_and_drawn(tmp_path, capsys):
     assert "time discounted: g6" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
 
 
+def test_a_snapshot_is_named_and_drawn(run, tmp_path):
+    hops = nx.shortest_path_length(GRID, "d3")
+    rows = "".join(f"{node},{int(distance <= 2)}\n" for node, distance in hops.items())
+    saved(tmp_path, "node,infected\n" + rows, "status.csv")
+    files = ("grid.txt", "status.csv")
+    result = run("--plot", "plot.svg", "--format", "json", files=files)
+    assert json.loads(result.stdout)[0]["node"] == "d3"
+    assert "a snapshot, with 13 infected and 36 not" in result.stderr
+    assert "share infected" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
+    assert "needs times" in run("--method", "pearson", files=files).stderr
+
+
 def test_a_series_may_carry_its_as_of():
     path, times = nx.path_graph(9), pd.Series({4: 0, 3: 1, 5: 1, 7: np.nan, 8: np.nan})
     soon, later = (sl.locate(path, times, beta=0.5, as_of=as_of) for as_of in (None, 9))

@@ -11,7 +11,6 @@ import numpy as np
 
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.locators.robust.accounts import (
-    EXPLAINED,
     Account,
     AccountName,
     Inquiry,
@@ -56,6 +55,7 @@ def robust(
 ) -> np.ndarray:
     """Log-probabilities (reports, N), on the map as it is read; −∞ where nobody has heard.
 
+    >>> from spreadlab.tasks.graph.network import Network
     >>> path = Network.from_edges(7, np.arange(6), np.arange(1, 7))
     >>> report = Observations.of(np.array([0, 1, 3, 4, 6]), np.array([12, 11, 11, 12, 14]))
     >>> int(robust(NetworkMap(path), [report]).argmax())
