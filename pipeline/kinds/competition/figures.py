@@ -157,6 +157,8 @@ def challenger(
 ) -> Figure:
     """What a challenger wins against each of its opponents, with 95% intervals.
 
+    Where everyone has met everyone, name the one to draw, as in `ranking="degree"`.
+
     Args:
         results: what `compete` or `open` returns, or a store's path.
         x: a setting that was given as a list, such as "d_J" or "p", to draw curves along.
@@ -167,11 +169,11 @@ def challenger(
         InputError: if there is no such axis or label, or no result to draw.
 
     >>> import spreadlab as sl
-    >>> cs = sl.compete("er", ["degree", "k_shell"], challenger="k_shell", client="serial")
-    >>> figure = sl.plot.challenger(cs)
+    >>> cs = sl.compete("er", ["degree", "k_shell", "random"], client="serial")
+    >>> figure = sl.plot.challenger(cs, ranking="k_shell")
     """
     ds, setting = _at_one_setting(results, where, free=x)
-    return _challengers(ds, verdicts.challengers(ds), setting, x, ax)
+    return _challengers(ds, verdicts.challengers(ds) | (ds.sizes["ranking"] == 1), setting, x, ax)
 
 
 def _best_first(values: xr.DataArray) -> pd.DataFrame:
@@ -184,7 +186,7 @@ def _challengers(
     ds: xr.Dataset, challengers: xr.DataArray, setting: str, x: str | None, ax: AxesArgument
 ) -> Figure:
     if not challengers.any():
-        raise NothingToDraw("no ranking is a challenger in this selection")
+        raise NothingToDraw("there is no challenger here: name one, as in ranking='degree'")
     pairs = summary.head_to_head(ds).where(challengers)
     won, reach = without_gaps(pairs.coverage, "ranking"), margin(pairs.coverage_se, pairs.repeats)
     names = won.ranking.values.tolist()
