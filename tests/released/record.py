@@ -1,7 +1,7 @@
 """What each built-in gives, by the public interface alone, so that any release can run this.
 
-python tests/released/record.py pins     # rewrites pins.json
-python tests/released/record.py store    # writes format-N.zip, in that release's format
+python tests/released/record.py pins [NAME ...]    # pins what has no pin yet, and these afresh
+python tests/released/record.py store              # writes format-N.zip, in its release's format
 """
 
 import json
@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import spreadlab as sl
 
@@ -20,6 +21,7 @@ QUIETLY = {"client": "serial", "progress": False}
 ER, SF = {"name": "er", "N": 80}, {"name": "sf", "N": 120}
 WRONG_MAP = {"beta": 0.5, "r": 0.2, "modification": "hide", "d_J": 0.2}
 RANKINGS = [*sl.TEN, "local_centrality", "clusterrank", "k_shell_distance", "random"]
+RANKINGS += ["gravity", "sir", "weighted_cascade", "threshold"]
 
 
 def links(network):
@@ -34,6 +36,11 @@ def model(name):
 
 def spread(name):
     return sl.simulate(ER, spread=name, beta=0.4, seed=3).arrival
+
+
+def delays(name):
+    spread = {"name": "delays", "distribution": name, "sd": 1}
+    return sl.simulate(ER, spread=spread, seed=3).arrival
 
 
 def modification(name):
@@ -52,6 +59,17 @@ def locator(name):
     return [*ds["rank"].values.ravel(), *ds.precision.values.ravel(), *scores.sort_index()[:20]]
 
 
+def snapshot(name):
+    trial = sl.simulate(ER, beta=0.3, seed=3)
+    infected = trial.arrival <= np.quantile(trial.arrival, 0.3)
+    states = pd.DataFrame({"node": trial.network.labels, "infected": infected})
+    return sl.locate(trial.network, states, name, quiet=True).score.sort_index()[infected]
+
+
+def picker(name):
+    return sl.spreaders(SF, 6, name, runs=20, seed=3, quiet=True).index
+
+
 def ranking(name):
     return sl.centrality(SF, name, seed=3).values[::4]
 
@@ -67,10 +85,13 @@ CASES = {
     f"{result.__name__} {name}": partial(result, name)
     for result, names in {
         model: ["er", "ba", "rand", "mesh", "sw", "sf"],
-        spread: ["si"],
+        spread: ["si", "sir"],
+        delays: ["exponential", "gamma", "normal"],
         modification: ["add", "hide", "hide_connected", "fluctuate"],
         placement: ["random", "coverage", "k_median", "degree"],
-        locator: ["lptva", "gmla", "pearson", "trbs", "robust"],
+        locator: ["lptva", "gmla", "pearson", "trbs", "robust", "effective_distance", "earliest"],
+        snapshot: ["robust", "jordan", "rumor_centrality", "netsleuth"],
+        picker: ["voterank", "degree_discount", "best_set", "walk_cover"],
         ranking: RANKINGS,
         protocol: ["fair", "stated", "published"],
     }.items()
@@ -103,11 +124,11 @@ CONTEST = {
 }
 
 
-def write_pins():
-    rows = (
-        f"{json.dumps(name)}: {json.dumps(np.ravel(case()).tolist())}"
-        for name, case in CASES.items()
-    )
+def write_pins(*renewed):
+    pins = json.loads((HERE / "pins.json").read_text())
+    for name in [*renewed, *(CASES.keys() - pins.keys())]:
+        pins[name] = np.ravel(CASES[name]()).tolist()
+    rows = (f"{json.dumps(name)}: {json.dumps(pins[name])}" for name in CASES)
     (HERE / "pins.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")
 
 
@@ -121,4 +142,4 @@ def write_store():
 
 
 if __name__ == "__main__":
-    {"pins": write_pins, "store": write_store}[sys.argv[1]]()
+    {"pins": write_pins, "store": write_store}[sys.argv[1]](*sys.argv[2:])

@@ -17,10 +17,15 @@ from spreadlab.tasks.localization.locators.robust.clues import (
     shortlisted,
     weighted_sum,
 )
+from spreadlab.tasks.localization.locators.robust.order import normalized
 from spreadlab.tasks.localization.locators.robust.screening import Screening, screen
 from spreadlab.tasks.localization.locators.robust.shortlist import Shortlist, examine
 from spreadlab.tasks.localization.locators.robust.snapshot import snapshot_clues, snapshot_evidence
 from spreadlab.tasks.localization.observations import Observations
+
+# The weights are a compromise with rings and spatial networks, and err towards doubt on small
+# worlds, which most real networks are. This power on the probabilities splits the difference.
+_SHARPER = 1.1
 
 
 class Explanation(NamedTuple):
@@ -65,7 +70,9 @@ def of_times(weights: Mapping[str, Weights], network: Network, report: Observati
     if_noisy = screened(weights["noisy_times"], screening.clues, report.unreached)
     clues = noise_clues(screening, shortlist, if_exact, if_noisy)
     log_odds = weighted_sum(weights["noise"], clues)
-    return Explanation(mixed(if_exact, if_noisy, log_odds), shortlist.evidence)
+    return Explanation(
+        mixed(normalized(_SHARPER * if_exact), if_noisy, log_odds), shortlist.evidence
+    )
 
 
 def noise_clues(

@@ -57,9 +57,10 @@ def examine(
         "behind_best": np.log1p((best - found) / 2),
         "ahead_of_blend": np.arcsinh((found - of_blend) / 4),
         "first_look": log_prior[suspects] - log_prior.max(),
-        "degree": np.log1p(network.degrees[suspects]) - np.log1p(network.degrees.mean()),
     }
-    # The filter earns more trust in whole steps, and less where distance alone explains the times.
+    # The filter earns more trust in whole steps or with β, and less where distance explains all.
+    for name in ("ahead_of_blend", "first_look"):
+        clues[f"{name}_x_beta_known"] = clues[name] * (screening.clock.beta is not None)
     for name in ("listed", "behind_best"):
         clues[f"{name}_x_stepwise"] = clues[name] * screening.clock.stepwise
         clues[f"{name}_x_correlation"] = clues[name] * screening.correlation
