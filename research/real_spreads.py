@@ -27,7 +27,6 @@ from spreadlab.tasks.localization.locators.robust.readings import totals
 CASCADES = ("pheme", "athens", "goettingen", "christianity")
 # The constants of travel that simulations cannot settle.
 CHOICES = {
-    "half_lives": [(20,), (1.5, 20)],
     "listed_source": [0.1, 0.25, 1],
     "head_start": [0, 2],
 }

@@ -90,8 +90,11 @@ def weigh(
         # It is the source, or near it, or a slip; and if a slip, the others fit better without it.
         more = np.append(wild, believed.observers[believed.times.argmin()])
         doubting = _weigh(Inquiry(readings, report.without(more), contested=True), account)
-        if doubting.evidence > weighing.evidence + (1 if over_links else -1):
+        log_odds = doubting.evidence - weighing.evidence + (-1 if over_links else 1)
+        either = np.logaddexp(weighing.log_probabilities, doubting.log_probabilities + log_odds)
+        if log_odds > 0:
             weighing, wild = doubting, more
+        weighing = weighing._replace(log_probabilities=normalized(either))
     # The source's own date may well be far ahead of the rest.
     return weighing._replace(discounted=np.sort(wild[wild != weighing.log_probabilities.argmax()]))
 
