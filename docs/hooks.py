@@ -25,12 +25,12 @@ _scratch = tempfile.TemporaryDirectory()
 
 
 class FencedExamples(griffe.Extension):
-    """Markdown would take a bare >>> for a quotation."""
+    """Markdown would take >>> for a quotation, anywhere but under "Examples:"."""
 
     def on_instance(self, *, obj, **_):
         if obj.docstring:
-            fenced = r"```pycon\n\g<0>\n```"
-            obj.docstring.value = re.sub(r"(?m)^>>> .*(\n.+)*", fenced, obj.docstring.value)
+            text = re.sub(r"(?m)^Example:$", "Examples:", obj.docstring.value)
+            obj.docstring.value = re.sub(r"(?m)^>>> .*(\n.+)*", r"```pycon\n\g<0>\n```", text)
 
 
 @event_priority(100)
