@@ -30,12 +30,13 @@ reading_options = _together(
         "--network-format",
         "format",
         metavar="NAME",
-        help="edgelist, adjlist, matrix, mtx, graphml, gexf, gml or pajek. [default: by content]",
+        help="edgelist, adjlist, matrix, mtx, sif, npz, mat, graphml, gexf, gml, json or pajek. "
+        "[default: by content]",
     ),
     click.option(
         "--labels",
         metavar="NAME",
-        help="What names the nodes of a GraphML, GEXF, GML or Pajek file: id, or an attribute.",
+        help="What names the nodes of a GraphML, GEXF, GML, JSON or Pajek file: id, or an attribute.",
     ),
     click.option(
         "--directed/--undirected",

@@ -126,6 +126,8 @@ def as_network(
     reading = {option: value for option, value in reading.items() if value is not None}
     if reading and isinstance(argument, str | os.PathLike) and argument not in [*MODELS, *DATASETS]:
         argument = {"path": argument, **reading}
+    elif hasattr(argument, "columns"):
+        argument = read_network(argument, directed=directed, weights=weights, **reading)
     quiet = reading.get("quiet", False)
     source = _resolved(argument, Path(), Asked.of(directed, weights), quiet)
     if isinstance(source, NetworkModel) and not quiet:
@@ -168,6 +170,8 @@ def _resolved(argument: Any, folder: Path, asked: Asked, quiet: bool = False) ->
             raise InputError(f"{error}, or give the path of a file")
     if isinstance(argument, str | os.PathLike):
         return _from_file(path_in(folder, argument), {}, asked)
+    if hasattr(argument, "columns"):
+        argument = read_network(argument, **asked._asdict())
     if callable(argument):
         return _model(argument, folder, asked)
     network = to_network(argument).read_as(*asked)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from typed_files import RESPELLINGS, saved
 
 from spreadlab import InputError
-from spreadlab.io.files import read_nodes, read_scores
+from spreadlab.io.files import lists_nodes, read_nodes, read_scores
 from spreadlab.io.files.arrivals import read_arrivals
 from spreadlab.io.files.times import Clock, parse_duration, parse_times
 from spreadlab.io.output import write_ranking, write_table
@@ -128,6 +128,11 @@ def test_python_forms(heard):
         ("node,time\nann,2024-02-30\n", "line 2: '2024-02-30' is not a date"),
         ("node,time\nann,2024-01-01T10:00Z\nNA,2024-01-01T11:00\n", "line 3: .*timezone="),
         ("node,time\nann,2024-01-01 10:00 EST\n", "not a date"),
+        ("node,time\nann,31 Marmalade 2024\n", "not a date"),
+        ("node,time\nann,March 2024\n", "not a number or a date|not a date"),
+        ("node,infected\nann,3\nNA,5\n", "could be times, or say who is infected"),
+        ("ann,0\nNA,0\n007,1\n", "could be times, or say who is infected"),
+        ("node,ill\nann,yes\nann,no\n", "'ann' has conflicting"),
         ("node,time\nann,10:30\n", "line 2: '10:30'"),
         ("node,sent,seen\nann,1,2\n", "sent or seen.*observation_columns=.node,sent"),
         ("node,population\nann,90\nNA,70\n", "it has no times"),
@@ -136,6 +141,73 @@ def test_python_forms(heard):
 def test_faults_in_observations_are_named(heard, text, message):
     with pytest.raises(InputError, match=message):
         heard(text)
+
+
+def _arrivals(tmp_path, source):
+    source = saved(tmp_path, source) if isinstance(source, str) else source
+    arrivals = read_arrivals(source, NUMBERED, Clock())
+    assert arrivals.nodes.tolist() == [0, 1, 2, 3]
+    return arrivals, np.nan_to_num(arrivals.times.values, nan=-1).tolist()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        table("node,infected", NUMBERED, [0, 1, 1, 0]),
+        table("farm,culled", NUMBERED, [0, 1, 1, 0]),
+        table("node,state", NUMBERED, "SIRS"),
+        table("", NUMBERED, ["No", "Yes", "Yes", "No"]),
+        table("node,cases", NUMBERED, [0, 17, 2, 0]),
+        table("node,date,status", NUMBERED, [f"2024-03-01,{status}" for status in "0110"]),
+        table("node,population,infected", NUMBERED, [f"90{n},{n}" for n in "0110"]),
+        "3\n2\n",
+        "infected\n3\n2\n",
+        "2, 3",
+        [3, 2],
+        {2, 3},
+        {1: False, 2: True, 3: True, 4: False},
+        pd.Series([0, 1, 1, 0], [1, 2, 3, 4], name="infected"),
+        pd.DataFrame({"node": [1, 2, 3, 4], "status": list("SIIS")}),
+    ],
+)
+def test_snapshots(tmp_path, source):
+    arrivals, times = _arrivals(tmp_path, source)
+    assert (arrivals.snapshot, times) == (True, [-1, 0, 0, -1])
+
+
+WIDE = pd.DataFrame([[0, 0, 1, 1], [1, 1, 0, 1], [0, 1, 1, 1], [0] * 4], range(1, 5), range(5, 9))
+LONG = WIDE.rename_axis("node").reset_index().melt("node", var_name="day", value_name="status")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        WIDE.rename_axis("node"),
+        WIDE.rename_axis("node").to_csv(),
+        WIDE.add_prefix("day_").rename_axis("town").to_csv(),
+        WIDE.to_csv(),
+        LONG,
+        LONG.to_csv(),
+        LONG.assign(cases=LONG.status * 12).drop(columns="status").to_csv(index=False),
+    ],
+)
+def test_a_status_for_each_date_gives_times(tmp_path, source):
+    arrivals, times = _arrivals(tmp_path, source)
+    assert (arrivals.snapshot, times, arrivals.as_of) == (False, [7, 5, 6, -1], 8)
+
+
+def test_what_stands_beside_a_time_leaves_it_alone(heard):
+    assert heard("node,cases,onset,deaths\nann,9,4,0\nNA,3,1,1\n") == {"ann": 4, "NA": 1}
+    assert heard("node,time\nann,0\nNA,0\n007,1\n") == {"ann": 0, "NA": 0, "007": 1}
+    assert heard("node,infected\nann,1\nNA,\n007,0\n") == {"ann": 0, "007": None}
+
+
+def test_observations_in_a_workbook_or_another_encoding(heard, tmp_path):
+    frame = pd.DataFrame({"node": ["São Paulo", "007"], "time": [datetime(1970, 1, 2), None]})
+    frame.to_excel(book := tmp_path / "heard.xlsx", sheet_name="may")
+    expected = {"São Paulo": 86_400, "007": None}
+    assert heard(book, sheet="may") == expected
+    assert heard(saved(tmp_path, frame.to_csv().encode("cp1252")), encoding="cp1252") == expected
 
 
 def test_options_settle_the_faults(heard):
@@ -222,6 +294,10 @@ def test_node_lists(tmp_path):
     assert read_nodes(saved(tmp_path, "São Paulo\n"), NAMED).tolist() == [2]
     with pytest.raises(InputError, match="line 1: not in the network: 'anne'"):
         read_nodes(saved(tmp_path, "anne\nNA\n007\n"), NAMED)
+    with pytest.raises(InputError, match="line 3: '2' is listed twice"):
+        read_nodes(saved(tmp_path, "2\n1\n2\n"), NUMBERED, once=True)
+    kinds = {"2\n1\n": True, "node,order\n2,1\n1,2\n": True, "node,score\n2,1\n1,2\n": False}
+    assert {text: lists_nodes(saved(tmp_path, text), NUMBERED) for text in kinds} == kinds
     with pytest.raises(InputError, match="several columns"):
         read_nodes(saved(tmp_path, "1 2\n3 4\n"), NUMBERED)
 

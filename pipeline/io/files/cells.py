@@ -44,7 +44,7 @@ class Cells(NamedTuple):
         """The distinct cells, and the position of each cell among them."""
         import pandas as pd
 
-        codes, hashes = pd.factorize(_hashes(self.text, self.spans))
+        codes, hashes = pd.factorize(_hashes(self.text, self.spans), size_hint=len(self.spans) // 8)
         rows = np.empty(len(hashes), np.int64)
         rows[codes] = np.arange(len(codes))
         examples = self.take(rows)
@@ -59,7 +59,7 @@ def split(
 ) -> tuple[list[Cells], np.ndarray]:
     """Some columns of the rows that are not empty, and how far each row is filled."""
     characters = np.frombuffer(bytearray().join([text, b"\n\n"]), np.uint8)
-    most = text.count(b"\n") + 3
+    most = np.count_nonzero(characters == _NEWLINE) + 1
     slots = np.full(max(columns) + 1, -1)
     slots[list(columns)] = range(len(columns))
     spans = np.zeros((len(columns), most, 2), np.uint32)
@@ -86,13 +86,11 @@ def in_node_order(names: list[str], absent: Collection[str] = ()) -> tuple[np.nd
     """The labels that some names stand for, and each name's node number; −1 if it is absent."""
     import pandas as pd
 
-    names = [unicodedata.normalize("NFC", name) for name in names]
-    codes, distinct = pd.factorize(np.array(names, object))
-    present = np.array([name not in absent for name in distinct], bool)
-    typed = as_labels(distinct[present].tolist())
-    labels, numbers = sorted_labels(typed), np.full(len(distinct), -1, np.int32)
-    numbers[present] = pd.Index(labels, labels.dtype).get_indexer(pd.Index(typed, labels.dtype))
-    return labels, numbers[codes]
+    if not "".join(names).isascii():
+        names = [unicodedata.normalize("NFC", name) for name in names]
+    labels = sorted_labels(as_labels(list(set(names).difference(absent))))
+    texts = pd.Index(labels if labels.dtype == object else labels.astype(str), object)
+    return labels, texts.get_indexer(pd.Index(names, object)).astype(np.int32)
 
 
 def as_labels(names: list[str]) -> list[str] | list[int]:

@@ -16,7 +16,7 @@ WHOLE_LINES = "\x1f"
 LONGEST_LINE = 2**22
 TITLE_ROWS = 50
 
-_HEAD_BYTES = 2**15
+_HEAD_BYTES = 2**14
 _NUMBERS_APART = re.compile(r"\s*[0-9]+ +[0-9]+(\s|$)")
 _ANY_COMMENT = re.compile(rb"\n[ \t]*[#%].*")
 # Where labels are text, `#tag` is one, so a comment's mark must stand apart.
@@ -55,13 +55,14 @@ class Delimited:
         lines = _first_lines(text)
         plain = [line for line in lines if line.strip() and not _is_marked(line)]
         delimiter = delimiter or _delimiter(plain or lines)
+        kept = lines
         if b"#" in text or b"%" in text:
             numeric = _labels_are_numbers(list(_rows(plain, delimiter)))
             comment = _ANY_COMMENT if numeric else _CLEAR_COMMENT
             text = comment.sub(b"\n", b"\n" + text)[1:]
             if numeric and delimiter == SPACES:
                 text = re.sub(rb"#(?<=[ \t]#)[ \t].*", b"", text)
-        kept = _first_lines(text)
+            kept = _first_lines(text)
         comments = {
             number: line.strip().lstrip("#% \t")
             for number, (line, left) in enumerate(zip(lines, kept, strict=False), 1)
@@ -121,7 +122,7 @@ def _decoded(line: bytes) -> str:
 
 
 def _first_lines(text: bytes) -> list[str]:
-    """Some hundreds of rows, or ten long ones, with the comments and empty lines among them."""
+    """Over a hundred rows, or ten long ones, with the comments and empty lines among them."""
     lines, size = [], 0
     for line in map(_decoded, _lines(text)):
         lines.append(line)

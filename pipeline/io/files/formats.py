@@ -158,10 +158,8 @@ def _is_metis(file: Delimited, suffix: str) -> bool:
     sizes = file.head[0].cells
     if not 2 <= len(sizes) <= 4 or not all(size.isdecimal() and len(size) < 12 for size in sizes):
         return False
-    if int(sizes[0]) not in range(len(file.head) - 1, file.text.count(b"\n") + 1):
-        return False
-    if suffix == ".graph" and sum(1 for _ in file.rows()) - 1 <= int(sizes[0]):
-        return True
+    if suffix == ".graph":
+        return sum(1 for _ in file.rows()) - 1 <= int(sizes[0]) <= file.text.count(b"\n")
     is_ragged = len({len(row.cells) for row in file.head}) > 1
     return is_ragged and len(file.text.split()) == len(sizes) + 2 * int(sizes[1])
 

@@ -80,7 +80,7 @@ def _could_be_matrix(file: Delimited) -> bool:
     first, last = file.head[0].cells, file.head[-1].cells
     if len(last) < 3 + (first[-1] == "") or named_pairs(first, PAIRS):
         return False
-    if file.text.count(b"\n") <= 2 * len(last) + 100:
+    if file.text.count(b"\n", 0, 2**10 * len(last) ** 2) <= 2 * len(last) + 100:
         return True
     later = file.head[len(file.head) // 2 :]
     cells = [cell.lower() for row in later for cell in row.cells[1:]]

@@ -83,7 +83,9 @@ class Stored(NamedTuple):
             if re.match(magic, self.content[:512], re.DOTALL):
                 raise InputError(f"this is {what}")
         try:
-            text = self.content.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
+            text = self.content
+            if encoding or not text.isascii():
+                text = text.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
         except LookupError:
             raise InputError(f"unknown encoding {encoding!r}") from None
         except UnicodeError:
