@@ -36,7 +36,7 @@ reading_options = _together(
     click.option(
         "--labels",
         metavar="NAME",
-        help="What names the nodes of a GraphML, GEXF, GML, JSON or Pajek file: id, or an attribute.",
+        help="In GraphML, GEXF, GML, JSON or Pajek, what names the nodes: id, or an attribute.",
     ),
     click.option(
         "--directed/--undirected",

@@ -1,4 +1,4 @@
-"""Workbooks, archives, matrices in binary, JSON, encodings, and the direction that files declare."""
+"""Workbooks, archives, matrices in binary, JSON, encodings, and declared direction."""
 
 import io
 import json

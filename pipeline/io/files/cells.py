@@ -45,10 +45,10 @@ class Cells(NamedTuple):
         import pandas as pd
 
         codes, hashes = pd.factorize(_hashes(self.text, self.spans), size_hint=len(self.spans) // 8)
-        rows = np.empty(len(hashes), np.int64)
-        rows[codes] = np.arange(len(codes))
+        # Codes count up as new cells appear, and first appearances lie close together.
+        rows = np.searchsorted(np.maximum.accumulate(codes), np.arange(len(hashes)))
         examples = self.take(rows)
-        if _are_equal(self.text, self.spans, examples.spans[codes]):
+        if _are_equal(self.text, self.spans, examples.spans.take(codes, axis=0)):
             return examples.texts(), codes
         codes, values = pd.factorize(np.array(self.texts(), object))
         return values.tolist(), codes
@@ -88,7 +88,7 @@ def in_node_order(names: list[str], absent: Collection[str] = ()) -> tuple[np.nd
 
     if not "".join(names).isascii():
         names = [unicodedata.normalize("NFC", name) for name in names]
-    labels = sorted_labels(as_labels(list(set(names).difference(absent))))
+    labels = sorted_labels(as_labels([name for name in dict.fromkeys(names) if name not in absent]))
     texts = pd.Index(labels if labels.dtype == object else labels.astype(str), object)
     return labels, texts.get_indexer(pd.Index(names, object)).astype(np.int32)
 
@@ -120,7 +120,9 @@ def _numbered_integers(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _numbered_texts(columns: list[Cells], absent: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
     if not any(all(map(_WHOLE_FLOAT.fullmatch, c.take(slice(10)).texts())) for c in columns):
         spans, lines = zip(*(column[1:] for column in columns), strict=True)
-        columns = [Cells(columns[0].text, np.concatenate(spans), np.concatenate(lines))]
+        values, codes = Cells(columns[0].text, *map(np.concatenate, (spans, lines))).distinct()
+        labels, numbers = in_node_order(values, absent)
+        return labels, numbers[codes]
     names: list[str] = []
     positions = []
     for values, codes in map(Cells.distinct, columns):

@@ -134,24 +134,23 @@ def _names_columns(row: Row, width: int) -> bool:
     if not any(map(is_node, row.filled)):
         return False
     if any(map(is_value, row.filled)):
-        return _names_dates(row)
+        return _names_dates(row.filled)
     return len(row.filled) >= width or (len(row.filled) > 1 and any(map(is_time, row.filled)))
 
 
-def _names_dates(row: Row) -> bool:
-    """As above a status for each date."""
-    last = row.filled[-2:]
-    forms = {re.sub(r"[0-9]+", "0", cell) if is_value(cell) else None for cell in last}
-    return len(row.cells) > 2 and len(set(last)) == 2 and len(forms) == 1 and None not in forms
+def _names_dates(names: list[str]) -> bool:
+    """As above a status for each date: the last two differ, but only in their digits."""
+    forms = {re.sub(r"[0-9]+", "0", name) for name in names[-2:]}
+    return len(names) > 2 and names[-1] != names[-2] and len(forms) == 1
 
 
 def _could_be_header(row: Row, network: Network, width: int, below: list[Row]) -> bool:
     """By its form: words, above each column."""
     has_index = row.cells[0] == "" and all(other.cells[0] for other in below)
     # pandas calls a Series with no name 0.
-    if (row.cells[1:] == ["0"] and (has_index or is_node(row.cells[0]))) or (
-        _names_dates(row) and not is_value(row.cells[0])
-    ):
+    is_series = row.cells[1:] == ["0"] and (has_index or is_node(row.cells[0]))
+    is_list = width == 1 and words(row.filled[0]) in (["infected"], ["cases"])
+    if is_series or is_list or (_names_dates(row.cells) and not is_value(row.cells[0])):
         return not _count_known(network, row.cells[:1])
     named = [cell for cell in row.filled if not is_missing(cell)]
     if len(row.cells) < width or len(named) + has_index < 2 or any(map(is_value, named)):
@@ -175,9 +174,10 @@ def node_column(table: TextTable, network: Network) -> int:
     """The column of nodes: by its name, else the first unless another must be it."""
     columns = table.used_columns
     if table.names:
+        is_wide = _names_dates(table.names)
         named = [c for c in columns if is_node(table.names[c])]
         columns = named or [c for c in columns if not is_time(table.names[c])] or columns
-        if len(columns) > 2 and is_index(table.names[columns[0]]):
+        if len(columns) > 2 and is_index(table.names[columns[0]]) and not is_wide:
             del columns[0]
         if len(named) > 1:
             return _among_names(table, named, network)
