@@ -57,7 +57,6 @@ ONE_READING = {
     "crosses": matrix(["", "x"], "who"),
     "NA for no link": matrix(["NA", "3"]),
     "labels only at the side": matrix("01", top=[]),
-    "a row left out": matrix("01").rpartition("di,")[0],
     "numbered columns": matrix("01", top="1234"),
 }
 
@@ -78,6 +77,7 @@ IN_DOUBT = {
         rows("case,contact,n", "{0},{1},{2}") + "ann,,1\n",
         {"columns": "case,contact"},
     ),
+    "a row left out": (matrix("01").rpartition("di,")[0], {"format": "matrix"}),
     "every pair, in words": (
         all_pairs("ego,alter,likes", "{},{},{}", ("no", "yes")),
         {"columns": "ego,alter,likes"},
@@ -99,7 +99,9 @@ def test_a_question_shows_the_rows_and_offers_the_right_option_first(read, text,
     ("text", "message"),
     [
         ("id,score,kind,name\n71,4,pp,a-b\n72,6,pp,b-c\n73,6,pp,c-d\n", "not plain which"),
-        (matrix("01", top=["ann", "bo", "cy", "Di"]), "only its rows have 'di'.*columns 'Di'"),
+        (matrix("01", top=["ann", "bo", "cy", "dy"]), "'di', 'dy' along one edge only"),
+        (matrix("01") + "Total,2,2,3,1\n", "holds totals"),
+        ("a,b,c,\n0,2,3,a\n2,0,0,b\n3,0,0,c\n", "do not look like"),
         ("Red Hill Oak {}\nOak Elm {}\n", "line 1 has a label with a space"),
         ("New York Boston\nBoston Chicago\n", "line 1 has more cells"),
         ("4 4\n2 3\n1 3\n1 2 4\n3\n", "METIS"),

@@ -79,7 +79,8 @@ def ends_among(columns: list[Profile]) -> list[Profile]:
         if rivals := [pair for pair in pairs if _could_be_ends(*pair)]:
             raise _doubt(possible, [(named[0], named[1]), *rivals])
         return named
-    if len(possible) < 2:
+    is_matrix = any(len(c.values & {each.name for each in columns}) > 2 for c in columns)
+    if len(possible) < 2 or is_matrix:
         raise Doubt("its columns do not look like the two ends of a link")
     first, second, *others = possible = possible[:_COLUMNS_COMPARED]
     for short in (c for c in others if not c.name and c.kind == second.kind and "" in c.sample):
@@ -157,7 +158,7 @@ def _is_ruled_out(column: Profile, columns: list[Profile]) -> bool:
     if has_header and column is columns[0] and is_index(column.name):
         # A first column `id` may number the links, or be one of their ends.
         return words(column.name) != ["id"] and column.kind == "integers"
-    is_late = has_header or column not in columns[:2]
+    is_late = column not in columns[:2] or (has_header and column is columns[0])
     return column.kind in ("dates", "nothing") or (column.kind == "numbers" and is_late)
 
 

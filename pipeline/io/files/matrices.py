@@ -27,6 +27,8 @@ def read_matrix(file: Delimited, *, certain: bool) -> Reading | None:
         if certain or (len(down) > 2 and down is not across and set(down) == set(across)):
             raise
         return None
+    if not certain and {"total", "sum"} & {name.lower() for name in down[-1:] + across[-1:]}:
+        raise InputError("its last row or column holds totals. Remove it")
     is_sparse = np.mean(matrix == 0) >= 0.3 and len(matrix.T) > 2 + (not across)
     matrix = np.nan_to_num(matrix, posinf=0)
     is_square, is_binary = len(matrix) == len(matrix.T), bool(np.isin(matrix, (0, 1)).all())
@@ -54,11 +56,10 @@ def read_matrix(file: Delimited, *, certain: bool) -> Reading | None:
     arcs, shared = _arcs(matrix), set(down) & set(across)
     is_named = bool(across) and not (shared and all(map(is_number, shared)))
     if is_named and (shared or (is_square and not certain and np.array_equal(matrix, matrix.T))):
-        only_down, only_across = sorted(set(down) - shared), sorted(set(across) - shared)
-        odd = f"only its rows have {listed(only_down)}, and only its columns {listed(only_across)}"
+        odd = f"it has {listed(sorted(set(down) ^ set(across)))} along one edge only"
         if is_square:
             raise InputError(f"{odd}. A matrix must have the same labels on both edges")
-        if only_down and only_across and not certain:
+        if not certain:
             raise Doubt(odd, _AS_MATRIX)
     elif not (certain or (is_named and is_binary)):
         if is_binary or is_sparse:
@@ -98,8 +99,9 @@ def _trimmed(file: Delimited) -> list[Row]:
 
     rows = list(dropwhile(is_title, file.rows())) or file.head
     check_size(len(rows) * max(len(row.cells) for row in rows), len(file.text))
+    is_bare_square = len(rows) == width and all(map(_is_entry, rows[0].cells))
     for side, rest in (-1, slice(-1)), (0, slice(1, None)):
-        if all(row.cells[side] == "" for row in rows) and len(rows) != len(rows[-1].cells):
+        if all(row.cells[side] == "" for row in rows) and not is_bare_square:
             rows = [Row(line, cells[rest]) for line, cells in rows]
     return rows
 
@@ -137,7 +139,9 @@ def _are_respelt(down: list[str], across: list[str]) -> bool:
     counted = [re.sub(r"^[VX]", "", name) for name in across]
     if set(down) != set(across) and counted == [str(n + 1) for n in range(len(down))]:
         return True
-    plain = [[re.sub(r"^X(?=\d)|\W", "", name) for name in names] for names in (down, across)]
+    plain = [
+        [re.sub(r"^X(?=\d)|\W", "", name).lower() for name in names] for names in (down, across)
+    ]
     return plain[0] == plain[1] and all(map(re.compile(r"[\w.]+").fullmatch, across))
 
 

@@ -7,6 +7,7 @@ import io
 import lzma
 import os
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
@@ -85,7 +86,8 @@ class Stored(NamedTuple):
         try:
             text = self.content
             if encoding or not text.isascii():
-                text = text.decode(encoding or "utf-8").removeprefix("\ufeff").encode()
+                characters = text.decode(encoding or "utf-8").removeprefix("\ufeff")
+                text = unicodedata.normalize("NFC", characters).encode()
         except LookupError:
             raise InputError(f"unknown encoding {encoding!r}") from None
         except UnicodeError:
