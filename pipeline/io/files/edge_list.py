@@ -127,7 +127,8 @@ def _check_for_stray_rows(
 ) -> None:
     """A quote that swallows the rows after it, or a second header, as when files are joined."""
     names = labels.tolist() if labels.dtype == object else []
-    for node in (node for node, name in enumerate(names) if "\n" in name):
+    quoted = names if b'"' in table.file.text else []
+    for node in (node for node, name in enumerate(quoted) if "\n" in name):
         line = lines[((tails == node) | (heads == node)).argmax()]
         raise InputError(f"a quote in line {line} makes one label of several lines. Remove it")
     nodes = [node for node, name in enumerate(names if table.names else []) if name in table.names]

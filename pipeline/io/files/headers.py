@@ -8,7 +8,10 @@ _TIME = {"t", "ts", "time", "times", "timestamp", "datetime", "date", "day", "st
 _TIME |= {"when", "arrival", "onset", "heard", "week", "month", "hour", "wave"}
 _NODE = {"node", "nodes", "observer", "observers", "suspect", "suspects", "vertex", "sensor"}
 _LABEL = {"id", "ids", "label", "labels", "name", "names", "user", "who", "person"}
-_DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}([ T,].*)?|.*[0-9]:[0-9]{2}\b.*")
+_DATE = re.compile(
+    r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}([ T,].*)?|.*[0-9]:[0-9]{2}\b.*"
+    r"|([0-9]{1,2}[- ][A-Z][a-z]{2,8}[- ]|[A-Z][a-z]{2,8} [0-9]{1,2}, )[0-9]{2,4}"
+)
 
 
 def words(name: str) -> list[str]:
