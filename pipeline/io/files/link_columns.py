@@ -96,14 +96,17 @@ def ends_among(columns: list[Profile]) -> list[Profile]:
         and _loops(a, b) <= loops
         and ((a, b) == (second, others[0]) or _shared(a, b) > 2 * shared)
     ]
-    is_usual = first.kind == second.kind and not second.holds_flags and loops < 0.5
+    # A list of all pairs has some self-loops, but a wide table of counts has as many.
+    most_loops = 0.5 if len(others) < 3 else 0.1
+    is_usual = first.kind == second.kind and not second.holds_flags and loops < most_loops
     # Ends with no label in common may be two kinds of node, if no other column could be one.
-    is_two_mode = all(column.kind != "words" or column.holds_flags for column in others)
+    is_two_mode = all(c.kind != "words" or 2 * len(c.values) <= len(second.values) for c in others)
     if not rivals and ((is_usual and (shared or is_two_mode)) or not others):
         if second.holds_flags and first.kind != second.kind:
             raise Doubt("its columns do not look like the two ends of a link")
         return [first, second]
-    raise _doubt(possible, [(first, second)] * _could_be_ends(first, second) + rivals)
+    pairs = [(first, second)] * _could_be_ends(first, second) + rivals
+    raise _doubt(possible, [pair for pair in pairs if _loops(*pair) < most_loops])
 
 
 def weights_among(columns: list[Profile], ends: list[Profile]) -> tuple[list[Profile], bool]:

@@ -62,12 +62,11 @@ def _is_words_above_values(row: Row, below: list[Row]) -> bool:
 
 
 def _is_pandas_default(row: Row, below: list[Row]) -> bool:
-    """The header 0,1 is told from a link by the index's empty name, or by text below it."""
-    if row.filled != [str(column) for column in range(len(row.filled))] or not below:
-        return False
-    if row.cells[0] == "":
-        return all(other.cells[0] for other in below)
-    return not any(is_number(cell) for other in below for cell in other.cells[:2])
+    """By an index with no name, or by the names 0 and 1 above text."""
+    if row.cells[0] == "" and below and all(other.cells[0].isdecimal() for other in below):
+        return _fits(row, below) and (row.filled[:2] == ["0", "1"] or not _recurs(row, below))
+    is_counted = row.cells == [str(column) for column in range(len(row.cells))] and bool(below)
+    return is_counted and not any(is_number(cell) for other in below for cell in other.cells[:2])
 
 
 def _is_surely_a_link(row: Row, below: list[Row]) -> bool:

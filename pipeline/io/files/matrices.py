@@ -29,7 +29,7 @@ def read_matrix(file: Delimited, *, certain: bool) -> Reading | None:
         return None
     if not certain and {"total", "sum"} & {name.lower() for name in down[-1:] + across[-1:]}:
         raise InputError("its last row or column holds totals. Remove it")
-    is_sparse = np.mean(matrix == 0) >= 0.3 and len(matrix.T) > 2 + (not across)
+    is_sparse = len(matrix.T) > 2 + (not across) and np.mean(matrix == 0) >= 0.3
     matrix = np.nan_to_num(matrix, posinf=0)
     is_square, is_binary = len(matrix) == len(matrix.T), bool(np.isin(matrix, (0, 1)).all())
     lines = np.array([row.line for row in rows])
@@ -55,19 +55,17 @@ def read_matrix(file: Delimited, *, certain: bool) -> Reading | None:
 
     arcs, shared = _arcs(matrix), set(down) & set(across)
     is_named = bool(across) and not (shared and all(map(is_number, shared)))
+    has_blank_corner = is_named and not is_number(down[0]) and not file.head[0].cells[0]
     if is_named and (shared or (is_square and not certain and np.array_equal(matrix, matrix.T))):
         odd = f"it has {listed(sorted(set(down) ^ set(across)))} along one edge only"
         if is_square:
             raise InputError(f"{odd}. A matrix must have the same labels on both edges")
         if not certain:
             raise Doubt(odd, _AS_MATRIX)
-    elif not (certain or (is_named and is_binary)):
+    elif not (certain or (is_named and (is_binary or has_blank_corner))):
         if is_binary or is_sparse:
-            raise Doubt(
-                "it looks like a matrix, but is not square with one set of nodes", _AS_MATRIX
-            )
-        if not is_named or is_number(down[0]) or file.head[0].cells[0]:
-            return None
+            raise Doubt("it looks like a matrix, but is not square", _AS_MATRIX)
+        return None
     if not is_named:
         sides = [range(1, count + 1) for count in matrix.shape]
         return two_sided(down or sides[0], across or sides[1], arcs, "two-mode matrix")
@@ -121,7 +119,7 @@ def _labelled(rows: list[Row]) -> tuple[list[str], list[str], list[Row]]:
     has_corner = len(first) == width and not is_number(first[0])
     if is_header and _are_distinct(side[1:]) and (has_corner or len(first) == width - 1):
         return side[1:], across, inner[1:]
-    if _are_distinct(side) and not any(map(_is_entry, side)):
+    if _are_distinct(side) and (len(rows) == width - 1 > 3 or not any(map(_is_entry, side))):
         return side, side if len(rows) == width - 1 else [], inner
     return [], [], whole
 
