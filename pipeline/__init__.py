@@ -27,7 +27,7 @@ _HOMES = {
     "scorecard": "kinds.influence.summary",
     "report": "api.report",
     # One network
-    "read_network": "io.files",
+    "read_network": "api.read_network",
     "locate": "api.locate",
     "centrality": "api.centrality",
     "spreaders": "api.spreaders",

@@ -43,6 +43,8 @@ def spreaders(
     columns: Any = None,
     format: str | None = None,
     labels: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
     quiet: bool = False,
 ) -> pd.DataFrame:
     """Pick the k nodes that together set off the largest outbreak.
@@ -63,6 +65,8 @@ def spreaders(
             if the input declares so.
         weights: "strength" or "length" to use the weights, and to say what they mean.
         columns, format, labels: how to read a file, as in `read_network`.
+        sheet: of a workbook that has several.
+        encoding: of a file that is not UTF-8.
         quiet: leave out the line that says what was read and left out.
 
     Returns:
@@ -90,6 +94,8 @@ def spreaders(
         "columns": columns,
         "format": format,
         "labels": labels,
+        "sheet": sheet,
+        "encoding": encoding,
         "quiet": quiet,
     }
     with watched(), on_threads(allowed_cores()):

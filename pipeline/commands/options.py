@@ -38,6 +38,8 @@ reading_options = _together(
         metavar="NAME",
         help="In GraphML, GEXF, GML, JSON or Pajek, what names the nodes: id, or an attribute.",
     ),
+    click.option("--sheet", metavar="NAME", help="Of a workbook that has several."),
+    click.option("--encoding", metavar="NAME", help="Of text that is not UTF-8, such as cp1252."),
     click.option(
         "--directed/--undirected",
         default=None,

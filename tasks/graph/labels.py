@@ -19,7 +19,7 @@ def find_nodes(network: Network, labels: Sequence[Any]) -> np.ndarray:
     """The number of each label, or −1. Another Unicode form, or 7.0 for 7, counts as found."""
     numbers = network.numbers_of(labels)
     for form in ("NFC", "NFD"):
-        missed = np.flatnonzero(numbers < 0)
+        missed = np.flatnonzero(numbers < 0).tolist()
         texts = (re.sub(r"^(-?[0-9]+)\.0+$", r"\1", str(labels[row]).strip()) for row in missed)
         numbers[missed] = network.numbers_of(unicodedata.normalize(form, text) for text in texts)
     return numbers

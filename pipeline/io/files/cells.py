@@ -209,7 +209,7 @@ def _join(text: np.ndarray, spans: np.ndarray, joined: np.ndarray) -> None:
 def _hashes(text: np.ndarray, spans: np.ndarray) -> np.ndarray:
     hashes = np.empty(len(spans), np.int64)
     for row in range(len(spans)):
-        value = 1
+        value = np.int64(1)
         for at in range(spans[row, 0], spans[row, 1]):
             value = (value ^ np.int64(text[at])) * 0x100000001B3  # FNV-1a's prime.
         hashes[row] = value

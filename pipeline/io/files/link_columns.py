@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -106,7 +106,7 @@ def ends_among(columns: list[Profile]) -> list[Profile]:
             raise Doubt("its columns do not look like the two ends of a link")
         return [first, second]
     pairs = [(first, second)] * _could_be_ends(first, second) + rivals
-    raise _doubt(possible, [pair for pair in pairs if _loops(*pair) < most_loops])
+    raise _doubt(possible, pairs if len(others) < 3 or loops < most_loops else [])
 
 
 def weights_among(columns: list[Profile], ends: list[Profile]) -> tuple[list[Profile], bool]:
@@ -132,7 +132,7 @@ def _named_ends(columns: list[Profile]) -> list[Profile]:
     """A pair is none if it holds flags or dates, or starts a series, as `friend1` to `friend3`."""
     names = [column.name if not is_number(column.name) else "" for column in columns]
     if len(columns) > 2:
-        series = {second for second, _ in named_pairs(names, [("2", "3"), ("b", "c")])}
+        series = set(chain(*named_pairs(names, [("2", "3"), ("b", "c"), ("0", "2")])))
         names = [name if position not in series else "" for position, name in enumerate(names)]
         for pair in named_pairs(names, PAIRS + WEAK_PAIRS):
             if all(columns[c].kind == "dates" or columns[c].holds_flags for c in pair):

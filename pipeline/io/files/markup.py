@@ -156,7 +156,7 @@ def _node_link(text: bytes) -> nx.Graph:
         raise InputError("this JSON is not a network with `nodes`, and `links` or `edges`")
     nodes, links = (
         [dict(each.get("data", each)) for each in listed]
-        for listed in (data["nodes"], data.get("links", data.get("edges")))
+        for listed in (data["nodes"], data["links" if "links" in data else "edges"])
     )
     ids = [node.pop("id", node.get("name", position)) for position, node in enumerate(nodes)]
     by_end = {str(id): str(id) for id in ids}

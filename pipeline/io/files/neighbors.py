@@ -40,5 +40,5 @@ def _from_rows(rows: Iterable[list[str]], description: str) -> Reading:
     for row in rows:
         tail, *heads = (position.setdefault(name, len(position)) for name in row if name)
         ends += [(tail, head) for head in heads]
-    tails, heads = np.array(ends, np.int32).reshape(-1, 2).T
-    return Reading.of_named(list(position), Arcs(tails, heads), description)
+    arcs = Arcs(*np.array(ends, np.int32).reshape(-1, 2).T)
+    return Reading.of_named(list(position), arcs, description)

@@ -176,8 +176,8 @@ def _unzipped(content: bytes) -> tuple[bytes, str]:
     names = list(filter(_NETWORK.search, names)) or names
     if len(names) != 1:
         raise InputError(f"this archive holds {listed(names) or 'no data'}. Unpack the one to read")
-    with archive.open(names[0]) as member:
-        return member.read(archive.getinfo(names[0]).file_size), names[0]
+    with archive.open(names[0]) as stream:
+        return stream.read(archive.getinfo(names[0]).file_size), names[0]
 
 
 def _worksheet(content: bytes, sheet: str | None, keyword: str) -> bytes:
