@@ -1,5 +1,7 @@
 """The settings that decide what methods see of a spread."""
 
+import inspect
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ import spreadlab as sl
 from spreadlab.cluster.toml_files import read_toml
 from spreadlab.drawing.style import StyledFigure
 from spreadlab.engine.study import BUILT_IN
+from spreadlab.kinds.localization.axes import AXES
 from spreadlab.kinds.localization.printed import precision_table
 
 NORMAL = {"name": "delays", "distribution": "normal", "mean": 4, "sd": 0.5}
@@ -44,6 +47,13 @@ def test_a_list_is_an_axis_whose_labels_give_what_they_give_alone(settings, stor
     xr.testing.assert_equal(
         ds.sel({axis: labels[1]}, drop=True), sweep(**fixed, **{axis: labels[1]})
     )
+
+
+@pytest.mark.parametrize("function", [sl.sweep, sl.cell, sl.simulate])
+def test_each_function_names_every_setting_with_a_studys_default(function):
+    named = inspect.signature(function).parameters
+    for axis in (axis for axis in AXES if axis.keyword is None):
+        assert named[axis.name].default == axis.default
 
 
 def test_a_count_of_observers_is_the_density_that_gives_as_many():
@@ -84,6 +94,8 @@ def test_a_snapshot_shows_every_node_to_the_methods_that_can_do_without_times(ca
     assert "lptva, timed cannot run where a snapshot" in capsys.readouterr().err
     trial = sl.simulate(SMALL, **where, seed=3)
     assert trial.observations.sort_index().tolist() == np.isfinite(trial.arrival).tolist()
+    located = sl.locate(trial.modified, trial.observations, method="jordan")
+    assert located["rank"][trial.source_label] == ds["rank"].sel(seed=3, locator="jordan")
     scores = central(trial.modified, trial.observers)
     assert ds["rank"].sel(seed=3, locator="central") == (scores >= scores[trial.source]).sum()
 
