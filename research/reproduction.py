@@ -16,7 +16,7 @@ MODIFICATIONS = ["add", "hide", "fluctuate"]
 
 
 def show(title: str, values: xr.DataArray, columns: str) -> None:
-    table = values.to_series().unstack(columns, sort=False)
+    table = values.to_series().unstack(columns)
     print(f"\n{title}\n{table.round(3).to_string()}")
 
 
