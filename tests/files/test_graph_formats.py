@@ -213,6 +213,7 @@ REFUSED = {
     "Pajek section": ("*Vertices 2\n*Links\n1 2\n", "not a section"),
     "distances": ("0 2 3\n2 0 4\n3 4 0\n", "every pair has a value"),
     "long line": ("1 2\n" + "x" * 2**22, "longer than the limit"),
+    "short rows": (("1,2" + ",c" * 98 + "\n") * 200 + "1,2\n" * 50_000, "far shorter"),
     "many columns": ("1 " * 2000 + "\n" + "2 " * 2000, "2,000 columns"),
 }
 

@@ -60,6 +60,8 @@ def split(
     """Some columns of the rows that are not empty, and how far each row is filled."""
     characters = np.frombuffer(bytearray().join([text, b"\n\n"]), np.uint8)
     most = np.count_nonzero(characters == _NEWLINE) + 1
+    if most * len(columns) > 8 * len(text) + 2**20:
+        raise BadCell(f"most rows are far shorter than its {len(columns)} columns")
     slots = np.full(max(columns) + 1, -1)
     slots[list(columns)] = range(len(columns))
     spans = np.zeros((len(columns), most, 2), np.uint32)

@@ -62,6 +62,8 @@ def _column(texts: Sequence[str | None], day_first: bool, certain: bool) -> list
 def _date(text: str, day_first: bool, certain: bool) -> datetime:
     import pandas as pd
 
+    if len(text) > 100:
+        raise ValueError
     if found := _IN_EITHER_ORDER.match(text):
         day, month = found.group(2, 3) if day_first else found.group(3, 2)
         if len(year := found[4]) == 2 and not certain:

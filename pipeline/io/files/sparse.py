@@ -20,7 +20,8 @@ def read_matrix_market(text: bytes) -> Reading:
 
     banner = text[:200].lstrip().partition(b"\n")[0].lower()
     is_symmetric, is_dense = b"symmetric" in banner or b"hermitian" in banner, b" array" in banner
-    body = re.sub(rb"\n\s*[%#].*", b"", b"\n" + text).replace(b",", b" ").strip() + b"\n\n"
+    body = re.sub(rb"\n[ \t]*+([%#].*|(?=\n))", b"", b"\n" + text)
+    body = body.replace(b",", b" ").strip() + b"\n\n"
     sizes, first = (line.split() for line in body[:400].split(b"\n")[:2])
     if len(sizes) != 3 - is_dense or not all(map(bytes.isdigit, sizes)):
         raise InputError("a Matrix Market file needs a line `ROWS COLUMNS ENTRIES` above the links")
