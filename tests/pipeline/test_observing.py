@@ -1,6 +1,7 @@
 """The settings that decide what methods see of a spread."""
 
 import inspect
+import re
 
 import networkx as nx
 import numpy as np
@@ -59,6 +60,15 @@ def test_each_function_names_every_setting_with_a_studys_default(function):
 def test_a_count_of_observers_is_the_density_that_gives_as_many():
     xr.testing.assert_equal(sweep(observers=6).drop_vars("r"), sweep(r=0.1).drop_vars("r"))
     assert " r " not in precision_table(sweep(observers=6))
+
+
+@pytest.mark.parametrize("d_J", [[0], [0.3, 0]])
+def test_the_printed_table_has_each_mean_in_its_place(d_J):
+    methods = ["pearson", "lptva", "gmla"]
+    ds = sweep(spread=["si", NORMAL], beta=[0.9, 0.3], d_J=d_J, methods=methods, seeds=7)
+    means = ds.precision.mean("seed").squeeze().transpose(..., "d_J" if any(d_J) else "locator")
+    expected = [*means.sel(spread="si").values.flat, *means.sel(spread="delays")[0].values.flat]
+    assert re.findall(r"\d\.\d{3}", precision_table(ds)) == [f"{mean:.3f}" for mean in expected]
 
 
 def test_clock_noise_has_its_size_and_changes_nothing_else():

@@ -23,6 +23,9 @@ def precision_table(ds: xr.Dataset) -> str:
     cells = rows.precision.map(lambda mean: _NO_VALUE if np.isnan(mean) else f"{mean:.3f}")
     fewer = rows.trials.between(1, most - 1)
     cells += rows.trials.map(" ({:,})".format).where(fewer, "")
-    table = cells.unstack("d_J" if is_modified else "locator", sort=False).fillna(_NO_VALUE)
+    across = "d_J" if is_modified else "locator"
+    # Put back in order afterwards, since `sort=False` misplaces the values in pandas 2.2.
+    order = {"index": cells.index.droplevel(across).unique(), "columns": cells.index.unique(across)}
+    table = cells.unstack(across).reindex(**order).fillna(_NO_VALUE)
     others = ", or of the number in brackets" if fewer.any() else ""
     return f"Precision, the mean of {counted(most, 'seed')}{others}\n{table.to_string()}"
