@@ -8,7 +8,7 @@ import pytest
 from spreadlab.cluster import dask_internals
 
 ROOT = Path(__file__).parents[1]
-SOURCES = [path for top in ("cluster", "tasks/jit") for path in (ROOT / top).rglob("*.py")]
+SOURCES = [path for top in ("cluster", "tasks") for path in (ROOT / top).rglob("*.py")]
 
 
 def imported_modules(path):
