@@ -25,8 +25,9 @@ class CompetitionResults(xr.Dataset):
         return _mean(by_repeat, "repeat").drop_attrs().assign_attrs(long_name=meaning)
 
     def __getitem__(self, key: Any) -> Any:
-        is_performance = isinstance(key, str) and key == "performance"
-        return self.performance if is_performance else super().__getitem__(key)
+        if isinstance(key, str | list) and "performance" in np.ravel(key).tolist():
+            return xr.Dataset(self.data_vars).assign(performance=self.performance)[key]
+        return super().__getitem__(key)
 
 
 def with_performance(ds: xr.Dataset) -> xr.Dataset:
