@@ -50,25 +50,25 @@ def report(
         'index.html'
     """
     if isinstance(store, xr.Dataset | Results):
-        path, kept, halves = Path("results").resolve(), None, _as_results(store)
-        counts = _totals(halves)
+        path, kept, groups = Path("results").resolve(), None, _as_results(store)
+        counts = _totals(groups)
     else:
         path = kept = Path(store).expanduser().resolve()
         # Counted first, so that the page of a growing store never claims more than it shows.
         counts = totals(status(store))
-        halves = open_store(store)
+        groups = open_store(store)
     out = path.with_name(f"{path.stem}-report") if out is None else Path(out).expanduser()
     folder.check(out, kept)
-    kinds = {name: KINDS[ds.attrs["kind"]] for name, ds in halves.items()}
+    kinds = {name: KINDS[ds.attrs["kind"]] for name, ds in groups.items()}
     sections: list[Section] = [
         section if name == kind.name else _in_chapter(section, name)
         for name, kind in kinds.items()
-        for section in kind.sections(halves[name])
+        for section in kind.sections(groups[name])
     ]
     cited = {what: paper for kind in kinds.values() for what, paper in kind.citations.items()}
-    cited |= citations(halves)
+    cited |= citations(groups)
     with tempfile.TemporaryDirectory() as draft:
-        page = write_page(Path(draft), path.name, sections, halves, counts, cited)
+        page = write_page(Path(draft), path.name, sections, groups, counts, cited)
         folder.replace(out, Path(draft), kept)
     return out / page.name
 
@@ -78,23 +78,23 @@ def _in_chapter(section: Section, name: str) -> Section:
         part if isinstance(part, Remark) else replace(part, name=f"{name}-{part.name}")
         for part in section.parts
     ]
-    return replace(section, half=f"{section.half}: {name}", parts=parts)
+    return replace(section, chapter=f"{section.chapter}: {name}", parts=parts)
 
 
 def _as_results(given: xr.Dataset | Results) -> Results:
-    halves = given if isinstance(given, Results) else {given.attrs.get("kind"): given}
-    for ds in halves.values():
+    groups = given if isinstance(given, Results) else {given.attrs.get("kind"): given}
+    for ds in groups.values():
         kind = KINDS.get(ds.attrs.get("kind", ""))
         if not kind or not {kind.tables[0].state, kind.tables[0].trial} <= set(ds.variables):
             raise InputError("a report needs the trials that a study returned, or some of them")
-    return Results({str(name): with_all_axes(ds) for name, ds in halves.items()})
+    return Results({str(name): with_all_axes(ds) for name, ds in groups.items()})
 
 
-def _totals(halves: Results) -> pd.DataFrame:
+def _totals(groups: Results) -> pd.DataFrame:
     """As a store's `totals`. A unit of work takes the worst state of its results."""
     worst_first = [State.PENDING, State.FAILED, State.UNREACHABLE, State.DONE]
     rows = {}
-    for name, ds in halves.items():
+    for name, ds in groups.items():
         kind = KINDS[ds.attrs["kind"]]
         for table in (table for table in kind.tables if table.state in ds):
             states = (

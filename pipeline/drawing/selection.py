@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from spreadlab.storage.results import half_of
+from spreadlab.storage.results import results_of
 from spreadlab.tasks.errors import InputError, unknown_name
 
 _MOST_LISTED = 30
@@ -19,9 +19,9 @@ class NothingToDraw(InputError):
     """The results that a figure needs are not there, or not yet."""
 
 
-def selected(results: Any, half: str, where: Mapping[str, Any]) -> xr.Dataset:
+def selected(results: Any, kind: str, where: Mapping[str, Any]) -> xr.Dataset:
     """The given labels of one kind of study, in memory. An axis with one label is still an axis."""
-    return with_all_axes(narrowed(half_of(results, half), where))
+    return with_all_axes(narrowed(results_of(results, kind), where))
 
 
 def narrowed(ds: xr.Dataset, where: Mapping[str, Any]) -> xr.Dataset:

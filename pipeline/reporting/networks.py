@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import xarray as xr
 
-from spreadlab.reporting.parts import Table
+from spreadlab.reporting.parts import ReportTable
 
 _COLUMNS = {
     "nodes": ("nodes", ",d"),
@@ -19,7 +19,7 @@ _COLUMNS = {
 }
 
 
-def networks_table(ds: xr.Dataset, half: str) -> Table:
+def networks_table(ds: xr.Dataset, kind: str) -> ReportTable:
     about = json.loads(ds.attrs["networks"])
     titles = sorted(about, key=lambda title: list(about[title].get("at", {}).values()))
     described = [title for title in titles if "statistics" in about[title]]
@@ -34,4 +34,4 @@ def networks_table(ds: xr.Dataset, half: str) -> Table:
             f" On {', '.join(labels[data.sampled_sources > 0])}, the mean distance is estimated "
             "from a sample, and the diameter is a lower bound."
         )
-    return Table(f"{half}-networks", caption, data, pd.DataFrame(shown))
+    return ReportTable(f"{kind}-networks", caption, data, pd.DataFrame(shown))

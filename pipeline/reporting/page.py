@@ -16,7 +16,7 @@ from spreadlab.drawing.selection import NothingToDraw
 from spreadlab.drawing.style import styled
 from spreadlab.io.output import write_table
 from spreadlab.reporting.latex import latex_table
-from spreadlab.reporting.parts import Part, Picture, Remark, Section, Table
+from spreadlab.reporting.parts import Part, Picture, Remark, ReportTable, Section
 from spreadlab.reporting.provenance import origins
 from spreadlab.storage.results import Results
 from spreadlab.tasks.progress import steps, watched
@@ -29,7 +29,7 @@ def write_page(
     folder: Path,
     title: str,
     sections: list[Section],
-    halves: Results,
+    groups: Results,
     totals: pd.DataFrame,
     citations: dict[str, str],
 ) -> Path:
@@ -44,7 +44,7 @@ def write_page(
     contents: dict[str, list[tuple[Section, Any]]] = {}
     for section, views in zip(sections, shown, strict=True):
         if views:
-            contents.setdefault(section.half, []).append((section, views))
+            contents.setdefault(section.chapter, []).append((section, views))
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -55,7 +55,7 @@ def write_page(
         version=version("spreadlab"),
         contents=contents,
         totals=totals.to_dict("index"),
-        origins={half: list(origins(ds)) for half, ds in halves.items()},
+        origins={name: list(origins(ds)) for name, ds in groups.items()},
         citations=citations,
     )
     page = folder / "index.html"
@@ -89,7 +89,7 @@ def _write_picture(picture: Picture, folder: Path) -> dict[str, Any] | None:
     }
 
 
-def _write_table(table: Table, folder: Path) -> dict[str, Any] | None:
+def _write_table(table: ReportTable, folder: Path) -> dict[str, Any] | None:
     if table.data.empty:
         return None
     csv, tex = _unused(folder, "tables", table.name, "csv", "tex")

@@ -20,7 +20,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """`shown` is text, for the page and LaTeX. `data` is for CSV, at full precision.
 
     The cells that `bold` marks stand out. A table without `shown` is only linked to.
@@ -38,14 +38,14 @@ class Remark:
     text: str
 
 
-Part = Picture | Table | Remark
+Part = Picture | ReportTable | Remark
 
 
 @dataclass(frozen=True)
 class Section:
     """A `folded` section opens on a click."""
 
-    half: str
+    chapter: str
     title: str
     parts: Sequence[Part]
     folded: bool = False

@@ -20,20 +20,20 @@ _METHODS = {
 }
 
 
-def citations(halves: Mapping[str, xr.Dataset]) -> dict[str, str]:
+def citations(groups: Mapping[str, xr.Dataset]) -> dict[str, str]:
     """What was used, and its reference."""
     cited: dict[str, str] = {}
-    for ds in halves.values():
+    for ds in groups.values():
         methods = {identity.get("name") for identity in identities(ds, "locator").values()}
         cited |= {f"The method {name}": _METHODS[name] for name in _METHODS if name in methods}
-    for ds in halves.values():
+    for ds in groups.values():
         names = [name for name in catalogue(ds).values() if name and name in DATASETS]
         cited |= {f"The network {name}": DATASETS[name].citation for name in names}
     return cited
 
 
 def origins(ds: xr.Dataset) -> Iterator[tuple[str, str]]:
-    """The versions that wrote a half, and the settings or digest behind each of its labels."""
+    """The versions that wrote a group, and the settings or digest behind each of its labels."""
     packages = json.loads(ds.attrs["packages"])
     yield "written by", ", ".join(f"{name} {' and '.join(each)}" for name, each in packages.items())
     identified = json.loads(ds.attrs["identities"])

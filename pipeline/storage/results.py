@@ -66,7 +66,7 @@ def labelled(table: Table, axes: Axes, variables: dict[str, Any]) -> xr.Dataset:
     )
 
 
-def half_of(results: Any, kind: str) -> xr.Dataset:
+def results_of(results: Any, kind: str) -> xr.Dataset:
     """The Dataset of one kind of study, from itself, from `Results` or from a store's path."""
     if isinstance(results, str | os.PathLike):
         store = Store.to_read(results)

@@ -73,7 +73,7 @@ class Store:
     def save_manifests(self) -> None:
         """Enough for a change that zarr's metadata does not show."""
         self.check_lock()
-        groups = {name: manifest.to_json() for name, manifest in self.manifests.items()}
+        groups = [[name, manifest.to_json()] for name, manifest in self.manifests.items()]
         attributes = {"spreadlab_format": FORMAT_VERSION, "groups": groups}
         node = {"zarr_format": 3, "node_type": "group", "attributes": attributes}
         self._update(_MANIFESTS, json.dumps(node, sort_keys=True).encode())
@@ -146,7 +146,7 @@ def _manifests_at(path: Path) -> dict[str, Manifest] | None:
         )
     if "groups" not in attributes:
         raise InputError(f"{path} has lost its {_MANIFESTS}: restore that file from a copy")
-    return {name: Manifest.from_json(fields) for name, fields in attributes["groups"].items()}
+    return {name: Manifest.from_json(fields) for name, fields in attributes["groups"]}
 
 
 def _is_scaffolding(entry: Path) -> bool:

@@ -9,7 +9,7 @@ from scipy import stats
 
 import spreadlab as sl
 from spreadlab.kinds.localization.sections import sections
-from spreadlab.reporting.parts import Picture, Table
+from spreadlab.reporting.parts import Picture, ReportTable
 
 AXES = {
     "network": ["er", "ba"],
@@ -119,7 +119,7 @@ def test_the_report_leads_with_what_varied_and_marks_only_real_leads(ds):
     first = next(sections(ds)).parts
     pictures = [part.name for part in first if isinstance(part, Picture)]
     assert pictures == [f"compare-precision-{axis}" for axis in ("N", "spread", "beta")]
-    table = next(part for part in first if isinstance(part, Table))
+    table = next(part for part in first if isinstance(part, ReportTable))
     assert [row[2:] for row in table.shown.index[:3]] == [
         ("SI", "0.5"),
         ("SI", "0.9"),
@@ -132,7 +132,7 @@ def test_the_report_leads_with_what_varied_and_marks_only_real_leads(ds):
     assert table.shown.loc[("ba", "200", "SI", "0.9"), "GMLA"] == expected
     assert table.bold.all().to_dict() == {"LPTVA": False, "mine": True, "GMLA": False}
     even = next(sections(ds.sel(locator=["lptva", "gmla"]))).parts
-    assert not next(part for part in even if isinstance(part, Table)).bold.any(axis=None)
+    assert not next(part for part in even if isinstance(part, ReportTable)).bold.any(axis=None)
 
 
 @pytest.mark.parametrize(

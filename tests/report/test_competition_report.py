@@ -9,7 +9,7 @@ from studies import compete
 import spreadlab as sl
 from spreadlab.kinds.competition.printed import performance_tables
 from spreadlab.kinds.competition.sections import sections
-from spreadlab.reporting.parts import Picture, Remark, Table
+from spreadlab.reporting.parts import Picture, Remark, ReportTable
 
 FIVE = ["degree", "leaderrank", "pagerank", "closeness", "k_shell"]
 
@@ -94,7 +94,7 @@ def test_wins_can_contradict_the_mean(five):
     record = table[["wins", "draws", "losses"]].to_dataarray()
     assert record.sel(ranking="degree").values.tolist() == [4, 0, 0]
     assert record.sel(ranking="pagerank").values.tolist() == [1, 2, 1]
-    assert parts(ds, Table)["wins-fair"].shown.loc["pagerank", "sf"].item() == "1 / 2 / 1"
+    assert parts(ds, ReportTable)["wins-fair"].shown.loc["pagerank", "sf"].item() == "1 / 2 / 1"
 
 
 def test_a_lead_within_its_error_is_neither_bold_nor_a_place(five):
@@ -102,13 +102,13 @@ def test_a_lead_within_its_error_is_neither_bold_nor_a_place(five):
     close = made_up(five, {("degree", other): 0.05 + noise for other in FIVE[1:]})
     assert sl.standings(close).performance.idxmax("ranking") == "degree"
     assert (sl.standings(close).place == 1).all()
-    assert not in_bold(parts(close, Table)["performance-fair"])
+    assert not in_bold(parts(close, ReportTable)["performance-fair"])
     assert {text.get_text() for text in sl.plot.ranks(close).axes[1].texts} == {"1"}
     assert {text.get_weight() for text in sl.plot.head_to_head(close).axes[0].texts} == {"normal"}
 
     clear = made_up(five, {("degree", other): 9 + noise for other in FIVE[1:]})
     assert sl.standings(clear).place.values.tolist() == [[1, 2, 2, 2, 2]]
-    assert in_bold(parts(clear, Table)["performance-fair"]) == {"degree"}
+    assert in_bold(parts(clear, ReportTable)["performance-fair"]) == {"degree"}
 
 
 def test_one_repeat_decides_nothing(five):
@@ -120,12 +120,12 @@ def test_one_repeat_decides_nothing(five):
 def test_rankings_that_are_alike_lead_together(five):
     lead = 9 + np.arange(8)
     ds = made_up(five, {(one, other): lead for one in FIVE[:2] for other in FIVE[2:]})
-    assert in_bold(parts(ds, Table)["performance-fair"]) == {"degree", "leaderrank"}
+    assert in_bold(parts(ds, ReportTable)["performance-fair"]) == {"degree", "leaderrank"}
 
 
 def test_a_challenger_is_shown_against_each_opponent_and_has_no_place(challenged):
     assert sl.standings(challenged).place.isnull().all()
-    tables = parts(challenged, Table)
+    tables = parts(challenged, ReportTable)
     assert tables["sir-coverage-fair"].shown.index[-1] == ("lowest_degree",)
     assert not in_bold(tables["performance-fair"]) | in_bold(tables["challenger-fair"])
     assert set(tables["challenger-fair"].shown.index) == {
@@ -152,13 +152,13 @@ def test_error_bars_are_95_percent_intervals(five):
 def test_tables_and_figures_count_the_finished_repeats(five):
     ds = five.copy(deep=True)
     ds.coverage.loc[{"ranking": "degree", "opponent": "k_shell", "repeat": [0, 1, 2]}] = np.nan
-    table = parts(ds, Table)["performance-fair"]
+    table = parts(ds, ReportTable)["performance-fair"]
     assert "5 to 8 repeats" in table.caption
     assert table.shown.loc["degree", "sf"].item().endswith(" (5)")
     assert table.data.repeats.sf.to_dict() == dict.fromkeys(FIVE, 8) | {"degree": 5}
     for draw in (sl.plot.performance, sl.plot.head_to_head):
         assert "5 to 8 repeats" in draw(ds).get_suptitle()
-    assert "Means of 8 repeats" in parts(five, Table)["performance-fair"].caption
+    assert "Means of 8 repeats" in parts(five, ReportTable)["performance-fair"].caption
     assert "5 to 8 repeats (in brackets)" in performance_tables(ds)
 
 
@@ -168,7 +168,7 @@ def test_a_saturated_sir_benchmark_ranks_nobody():
     ds = compete(**contest)
     assert ds.sir_coverage.mean("sir_run").idxmax("ranking") == "lowest_degree"
     assert sl.standings(ds).sir_saturated.all()
-    table = parts(ds, Table)["sir-coverage-fair"]
+    table = parts(ds, ReportTable)["sir-coverage-fair"]
     assert not in_bold(table)
     assert table.shown.ba.str.endswith("*").all()
     assert "saturated on ba" in " ".join(parts(ds, Remark))
@@ -176,7 +176,7 @@ def test_a_saturated_sir_benchmark_ranks_nobody():
 
     mild = compete(**contest, sir_infection=0.005)
     assert not sl.standings(mild).sir_saturated.any()
-    assert in_bold(parts(mild, Table)["sir-coverage-fair"]) == {"degree"}
+    assert in_bold(parts(mild, ReportTable)["sir-coverage-fair"]) == {"degree"}
     assert [text.get_text() for text in sl.plot.ranks(mild).axes[0].texts] == ["1", "2"]
 
 
@@ -202,7 +202,7 @@ def test_the_course_shows_the_target():
 @pytest.mark.slow
 def test_settings_given_as_lists_get_rows_and_curves():
     ds = compete(networks={"name": "sf", "N": [100, 140]}, d_J=[0.2, 0.4])
-    table = parts(ds, Table)["performance-fair"]
+    table = parts(ds, ReportTable)["performance-fair"]
     at = {"network": "sf", "N": 140, "d_J": 0.4, "ranking": "degree"}
     row = tuple(at[axis] for axis in table.shown.index.names)
     assert table.shown.sf[row].startswith(f"{ds.performance.sel(at):.1f} ± ")

@@ -25,8 +25,8 @@ from spreadlab.reporting.parts import (
     Part,
     Picture,
     Remark,
+    ReportTable,
     Section,
-    Table,
     grid,
     tidy,
     written,
@@ -72,9 +72,9 @@ def _winners(ds: xr.Dataset, protocol: str) -> Iterator[Part]:
     yield from _likeness(ds, protocol)
 
 
-def _record(table: xr.Dataset, protocol: str) -> Table:
+def _record(table: xr.Dataset, protocol: str) -> ReportTable:
     names = ["wins", "draws", "losses"]
-    return Table(
+    return ReportTable(
         f"wins-{protocol}",
         "Wins / draws / losses: how many opponents a ranking clearly beats head to head, cannot be "
         f"told from in {trials_text(table.repeats, 'repeat')}, and clearly loses to. One that "
@@ -90,7 +90,7 @@ def _challengers(ds: xr.Dataset, protocol: str) -> Iterator[Part]:
         return
     pairs = head_to_head(ds).drop_vars(["overlap", "overlap_se", "top"]).where(challengers)
     shown = cells.duels(pairs)
-    yield Table(
+    yield ReportTable(
         f"challenger-{protocol}",
         f"The percentage of nodes that the challenger wins against each opponent {_picks(ds)}. "
         f"{basis(pairs.repeats, 'repeat')} Bold marks a clear win.",
@@ -131,11 +131,11 @@ def _pairs(ds: xr.Dataset, protocol: str) -> Iterator[Part]:
     pairs = head_to_head(ds)
     duels = pairs[["coverage", "coverage_se", "repeats", "outcome", "p_value"]]
     rows = _rows(duels.where(pairs.repeats > 0), "ranking", "opponent")
-    yield Table(f"head-to-head-{protocol}", "Every pair's coverage.", rows)
+    yield ReportTable(f"head-to-head-{protocol}", "Every pair's coverage.", rows)
     repeats = ds.overlap.count("repeat")
     overlaps = pairs[["overlap", "overlap_se"]].assign(repeats=repeats.where(repeats > 0))
     rows = _rows(overlaps, "ranking", "opponent", "top")
-    yield Table(f"overlap-{protocol}", "Every pair's overlap, at each size of the top.", rows)
+    yield ReportTable(f"overlap-{protocol}", "Every pair's overlap, at each size of the top.", rows)
 
 
 def _beside_sir(ds: xr.Dataset, protocol: str) -> Iterator[Part]:
@@ -170,7 +170,7 @@ def _saturation(table: xr.Dataset) -> Remark:
     )
 
 
-def _marking_saturated(part: Table, table: xr.Dataset) -> Table:
+def _marking_saturated(part: ReportTable, table: xr.Dataset) -> ReportTable:
     assert part.shown is not None
     saturated = by_ranking(table, table.sir_saturated.broadcast_like(table.sir_coverage))
     marked = saturated.reindex_like(part.shown).astype(bool) & (part.shown != MISSING)
@@ -178,7 +178,7 @@ def _marking_saturated(part: Table, table: xr.Dataset) -> Table:
         return part
     data = part.data.join(_rows(table[["sir_saturated"]].broadcast_like(table), "ranking"))
     shown = part.shown.mask(marked, part.shown + "*")
-    return Table(part.name, f"{part.caption} * Saturated.", data, shown, part.bold)
+    return ReportTable(part.name, f"{part.caption} * Saturated.", data, shown, part.bold)
 
 
 def _standing(
@@ -189,10 +189,10 @@ def _standing(
     trial: str,
     bold: xr.DataArray,
     form: str = ".1f",
-) -> Table:
+) -> ReportTable:
     names = [variable, f"{variable}_se", f"{trial}s"]
     shown = cells.standing(table, variable, names[-1], form)
-    return Table(
+    return ReportTable(
         f"{variable.replace('_', '-')}-{protocol}",
         f"{caption} {basis(table[names[-1]], trial.removeprefix('sir_'))} {_BOLD}",
         _rows(table[names].where(table[variable].notnull()), "ranking"),
@@ -224,7 +224,7 @@ def _drawn_settings(ds: xr.Dataset, axes: list[str]) -> list[tuple[str, dict[str
     return [(f"-{setting_text(each)}".replace(" = ", "") * bool(each), each) for each in drawn]
 
 
-def _separation(ds: xr.Dataset, protocol: str) -> Table:
+def _separation(ds: xr.Dataset, protocol: str) -> ReportTable:
     leads = separation(ds)
     values = leads.to_dataarray("lead over").assign_coords(
         {
@@ -233,7 +233,7 @@ def _separation(ds: xr.Dataset, protocol: str) -> Table:
         }
     )
     table = standings(ds)
-    return Table(
+    return ReportTable(
         f"separation-{protocol}",
         "How well each benchmark tells rankings apart (Table 4): the lead of the highest mean, as "
         f"a percentage of itself, from {trials_text(table.sir_runs, 'SIR run')} and "
@@ -243,7 +243,7 @@ def _separation(ds: xr.Dataset, protocol: str) -> Table:
     )
 
 
-def _likeness(ds: xr.Dataset, protocol: str) -> Iterator[Table]:
+def _likeness(ds: xr.Dataset, protocol: str) -> Iterator[ReportTable]:
     try:
         likeness = fingerprints(ds)[["likeness"]]
     except InputError:
@@ -251,7 +251,7 @@ def _likeness(ds: xr.Dataset, protocol: str) -> Iterator[Table]:
     # Any two vectors of two rankings correlate perfectly.
     if ds.sizes["network"] > 1 and ds.sizes["ranking"] > 2:
         shown = grid(likeness.likeness, [*setting_axes(ds), "network"], "model")
-        yield Table(
+        yield ReportTable(
             f"fingerprints-{protocol}",
             "Fingerprints: how the rankings' performance on each network correlates with that on "
             f"each model, from {trials_text(standings(ds).repeats, 'repeat')}.",

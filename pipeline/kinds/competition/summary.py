@@ -13,7 +13,7 @@ from spreadlab.kinds.competition.performance import (
     with_performance,
 )
 from spreadlab.reporting.averages import mean_and_error
-from spreadlab.storage.results import half_of
+from spreadlab.storage.results import results_of
 from spreadlab.tasks.errors import InputError, unknown_name
 
 _MODELS = ("rand", "mesh", "sw", "sf")
@@ -21,7 +21,7 @@ _MODELS = ("rand", "mesh", "sw", "sf")
 
 def competition_results(results: Any) -> xr.Dataset:
     """From what `compete` or `open` returns, or a store's path."""
-    ds = half_of(results, "competition")
+    ds = results_of(results, "competition")
     return ds if "scored" in ds else with_performance(ds)
 
 

@@ -11,7 +11,7 @@ from spreadlab.kinds.influence import figures
 from spreadlab.kinds.influence.figures import NAMES, described, typical
 from spreadlab.kinds.influence.summary import loaded, scorecard
 from spreadlab.reporting.networks import networks_table
-from spreadlab.reporting.parts import Part, Picture, Section, Table, grid, tidy, written
+from spreadlab.reporting.parts import Part, Picture, ReportTable, Section, grid, tidy, written
 
 _section = partial(Section, "Influence")
 _SIGNIFICANT = 0.05
@@ -41,7 +41,7 @@ def sections(ds: xr.Dataset) -> Iterator[Section]:
         [
             *_table(ds, "reach", ".1f"),
             *_curves(ds, "gain", "k", "infection"),
-            Table("influence-summary", caption, everything),
+            ReportTable("influence-summary", caption, everything),
         ],
     )
     yield _section(
@@ -70,7 +70,7 @@ def printed(ds: xr.Dataset) -> str:
     )
 
 
-def _on_worst_maps(ds: xr.Dataset) -> Iterator[Table]:
+def _on_worst_maps(ds: xr.Dataset) -> Iterator[ReportTable]:
     """The reach at each modification's largest d_J, unless the first table shows that."""
     for label in ds.modification.values.tolist():
         here = ds.sel(modification=[label])
@@ -86,7 +86,7 @@ def _curves(ds: xr.Dataset, y: str, *axes: str) -> Iterator[Part]:
             yield Picture(f"influence-{y}-by-{x}", _MEANINGS[y], draw)
 
 
-def _table(ds: xr.Dataset, measure: str, form: str, suffix: str = "") -> Iterator[Table]:
+def _table(ds: xr.Dataset, measure: str, form: str, suffix: str = "") -> Iterator[ReportTable]:
     """Rankings by networks, at one label of every other axis."""
     if not ds[measure].notnull().any():
         return
@@ -117,4 +117,4 @@ def _table(ds: xr.Dataset, measure: str, form: str, suffix: str = "") -> Iterato
     )
     data = tidy(card[[measure, f"{measure}_se", "difference", "p_adjusted"]], "ranking", "network")
     name = f"influence-{measure}{suffix}"
-    yield Table(name, caption, data, shown, bold.reindex_like(shown).eq(True))
+    yield ReportTable(name, caption, data, shown, bold.reindex_like(shown).eq(True))

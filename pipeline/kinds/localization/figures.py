@@ -32,7 +32,7 @@ from spreadlab.kinds.localization.wording import (
     setting_in_words,
 )
 from spreadlab.reporting.averages import margin
-from spreadlab.storage.results import half_of
+from spreadlab.storage.results import results_of
 from spreadlab.tasks.errors import InputError, unknown_name
 
 # In the paper's figures, an error bar reaches this many standard errors each way.
@@ -131,7 +131,7 @@ def summary_at(
     """The summary of a selection, with every axis of the study as a dimension."""
     if any(isinstance(each, Sequence) for each in (alpha, top)):
         raise InputError("a figure shows one alpha and one top")
-    ds = narrowed(half_of(results, "localization"), where)
+    ds = narrowed(results_of(results, "localization"), where)
     if needed is not None:
         known = ["top_k", "css", *(str(name) for name in ds if name not in ("state", "rank"))]
         if "cpu_time" in needed and "cpu_time" not in known:

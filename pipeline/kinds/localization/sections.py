@@ -11,7 +11,7 @@ from spreadlab.drawing.selection import NothingToDraw, identities, label_text, s
 from spreadlab.kinds.localization import figures, tables
 from spreadlab.kinds.localization.wording import MEASURES, idle, measure, setting_in_words
 from spreadlab.reporting.networks import networks_table
-from spreadlab.reporting.parts import Part, Picture, Remark, Section, Table
+from spreadlab.reporting.parts import Part, Picture, Remark, ReportTable, Section
 
 _section = partial(Section, "Source localization")
 
@@ -66,7 +66,7 @@ def _comparison(summary: xr.Dataset, y: str, x: str) -> Picture:
     return Picture(f"compare-{y}-{x}", caption, draw)
 
 
-def _table(summary: xr.Dataset, y: str, varied: list[str]) -> Table:
+def _table(summary: xr.Dataset, y: str, varied: list[str]) -> ReportTable:
     """Every setting if they fit on a page, and else the networks at the fullest one."""
     axes = list(dict.fromkeys(["network", *varied]))
     if len(settings(summary[y], axes)) > _MOST_ROWS:

@@ -10,7 +10,7 @@ import xarray as xr
 from spreadlab.inputs.values import fractions, whole_number
 from spreadlab.reporting.averages import t_tests
 from spreadlab.reporting.tallies import Mean, Ranks, portions
-from spreadlab.storage.results import half_of
+from spreadlab.storage.results import results_of
 from spreadlab.storage.schema import State
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.localization.score import credible_set_size
@@ -60,7 +60,7 @@ def summarize(
         >>> int(summary.pairs.max()), summary.top_k.sizes["top"]
         (20, 2)
     """
-    ds = half_of(results, "localization")
+    ds = results_of(results, "localization")
     needed = ["seed"] if baseline is None else ["seed", "locator"]
     ds = ds.expand_dims([axis for axis in needed if axis not in ds.dims])
     ds = ds.drop_vars([name for name in ds if not _is_of_trials(ds, name)])

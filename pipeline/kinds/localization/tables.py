@@ -16,7 +16,7 @@ from spreadlab.kinds.localization.wording import (
     rows_of,
     setting_in_words,
 )
-from spreadlab.reporting.parts import MISSING, Table, grid, written
+from spreadlab.reporting.parts import MISSING, ReportTable, grid, written
 from spreadlab.tasks.errors import counted
 
 _BEHIND = "†"
@@ -28,13 +28,13 @@ _TESTED = ["difference", "difference_se", "difference_low", "difference_high"]
 _TESTED += ["pairs", "p_value", "p_adjusted"]
 
 
-def everything(summary: xr.Dataset) -> Iterator[Table]:
+def everything(summary: xr.Dataset) -> Iterator[ReportTable]:
     """The whole summary, for CSV alone."""
     means = summary.drop_dims(["baseline", "metric"])
     axes = list(summary.trials.dims)
     asked = means.trials + means.unreachable + means.failed > 0
     caption = "Every mean, standard error and count of trials."
-    yield Table("localization-summary", caption, rows_of(means, axes, asked, ["beta", "r"]))
+    yield ReportTable("localization-summary", caption, rows_of(means, axes, asked, ["beta", "r"]))
     # Each pair once, with the later method as the baseline.
     places = [
         xr.DataArray(range(summary.sizes[axis]), dims=axis) for axis in ("locator", "baseline")
@@ -42,12 +42,12 @@ def everything(summary: xr.Dataset) -> Iterator[Table]:
     compared = (summary.pairs > 0) & (places[0] < places[1])
     caption = "Every paired difference, with its 95% interval and p-values."
     pairs = rows_of(summary[_TESTED], ["metric", *axes, "baseline"], compared, ["beta", "r"])
-    yield Table("localization-differences", caption, pairs)
+    yield ReportTable("localization-differences", caption, pairs)
 
 
 def comparison(
     name: str, summary: xr.Dataset, y: str, axes: Sequence[str], held: Mapping[str, Any]
-) -> Table:
+) -> ReportTable:
     """A column for each method, and a row for each setting of `axes`; the others are `held`."""
     here = summary.sel(held)
     shown, names = measure(here, y), printed_names(here)
@@ -92,10 +92,10 @@ def comparison(
         f"{title[0].upper()}{title[1:]}{' ± one standard error' * has_errors}"
         f"{f' at {at}' * bool(at)}, with {basis}.{f' {_TESTS}' * bool(is_tested)}"
     )
-    return Table(name, caption, data, cells, bold)
+    return ReportTable(name, caption, data, cells, bold)
 
 
-def overall_advice(summary: xr.Dataset) -> Iterator[Table]:
+def overall_advice(summary: xr.Dataset) -> Iterator[ReportTable]:
     """Methods are averaged over the same cells, so that none gains from having easier ones."""
     both = xr.Dataset({"precision": summary.precision, "share_among_best": contenders(summary)})
     both = both.dropna("locator", how="all")
@@ -108,7 +108,7 @@ def overall_advice(summary: xr.Dataset) -> Iterator[Table]:
     precision, share = (
         grid(means[name], ["modification"], "locator").rename(columns=names) for name in means
     )
-    yield Table(
+    yield ReportTable(
         "methods-overall",
         "Which method to use, by what is wrong with the map: mean precision over the "
         f"{int(shared.sum()):,} settings with d_J above 0 that every method has results for "
@@ -119,7 +119,7 @@ def overall_advice(summary: xr.Dataset) -> Iterator[Table]:
     )
 
 
-def advice_table(name: str, here: xr.Dataset, at: str, x: str) -> Iterator[Table]:
+def advice_table(name: str, here: xr.Dataset, at: str, x: str) -> Iterator[ReportTable]:
     """`here` is a summary along the networks, the modifications and `x`."""
     if here.precision.dropna("locator", how="all").sizes["locator"] < 2:
         return
@@ -134,4 +134,4 @@ def advice_table(name: str, here: xr.Dataset, at: str, x: str) -> Iterator[Table
         f"Which method to use{at}: those that no other beats significantly on the same trials, "
         f"best first, and the best one's precision. Trials in a cell: {count_text(here.trials)}."
     )
-    yield Table(name, caption, best, best.fillna(MISSING))
+    yield ReportTable(name, caption, best, best.fillna(MISSING))
