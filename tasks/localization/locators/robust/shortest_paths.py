@@ -23,7 +23,7 @@ _SUSPECTS = 24
 # Blanks bend a correlation, so it uses them only with fewer times than this.
 _ENOUGH = 5
 _POWERS = 2.0 ** np.arange(7)
-# The log-probability that a unit of fit is worth. `python -m research.fit_accounts` finds it.
+# The log-probability that a unit of fit is worth, fitted on simulations.
 _TRUST = 1.05
 
 
