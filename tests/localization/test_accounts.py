@@ -152,6 +152,15 @@ def test_any_small_case_gives_probabilities_whatever_the_nodes_are_called(seed, 
     np.testing.assert_allclose(renamed, found[names], atol=1e-4)
 
 
+@pytest.mark.parametrize("account", [None, "hops", "travel", "cascade"])
+def test_a_map_without_links_still_gives_probabilities(account):
+    readings = open_readings(network_of(np.zeros((4, 4))))
+    report = Observations.of(np.arange(3), np.array([0, 1, np.inf]))
+    assert np.exp(
+        weigh(readings, report, account=account).log_probabilities
+    ).sum() == pytest.approx(1)
+
+
 def taken(draw, count=12):
     rng = np.random.default_rng(4)
     spreads = filter(simulated_spreads.is_informative, (draw(rng) for _ in range(count)))

@@ -34,7 +34,7 @@ def cascade(reading: LinkReading, order: Order) -> Verdict:
     """Beforehand, a node is the source in proportion to its links, as it must have passed it on."""
     reach, appeal = totals(reading.onward), totals(reading.backward)
     n_nodes, heard, places = len(reach), order.heard, np.arange(len(order.times))
-    appeal = appeal + appeal.mean() / 10
+    appeal = appeal + (appeal.mean() or 1) / 10
     # Those who tie are each scored as if at the middle of the tie.
     gone = (order.tie_end - order.tie_start - 1) / (order.tie_end - order.tie_start) / 2
     first = order.tie_start == 0
@@ -62,7 +62,7 @@ def cascade(reading: LinkReading, order: Order) -> Verdict:
         fit[heard[~first]] += np.log(outside / len(heard))
         fits.append(fit + (counts * np.log(otherwise)).sum())
 
-    joint = log_mean(fits) + normalized(np.log(reach + reach.mean() / 100))
+    joint = log_mean(fits) + normalized(np.log(reach + (reach.mean() or 1) / 100))
     by_chance = np.log(first.sum()) - np.log(n_nodes - places).sum()
     evidence = float(log_sum(joint) - by_chance)
     # A full list most often has its source at the head, and alone there.
