@@ -150,7 +150,7 @@ def paper(seeds: int = 40) -> None:
     show(rows, RIVALS, ["network"], ["map"], ["beta"])
 
 
-def reports(seeds: int = 60) -> None:
+def reports(seeds: int = 30) -> None:
     rows = run(named("er", "ba", "email"), with_slips, ["pearson"], seeds)
     show(rows, ["pearson"], ["r", "times"])
 
@@ -160,7 +160,7 @@ def snapshots(seeds: int = 200) -> None:
     show(rows, BASELINES, ["network", "beta"])
 
 
-def others(seeds: int = 60) -> None:
+def others(seeds: int = 20) -> None:
     shapes = {"grid": nx.grid_2d_graph(30, 30), "tree": nx.random_labeled_tree(1000, seed=0)}
     rows = run(named("er", "ba", "email") | shapes, of_other_spreads, ["pearson"], seeds)
     show(rows, ["pearson"], ["spread"], ["network"])

@@ -44,7 +44,7 @@ def likely_links(network: Network) -> LikelyLinks:
     even = min(degrees.mean() / degrees.var(), 1) if degrees.var() else 1
     reach = (1 - even) * degrees / max(degrees.sum(), 1) + even / network.n_nodes
     if not network.n_edges:
-        return LikelyLinks(*lists, np.float32(reach), 0, np.ones((2, 0), "f4"), np.ones((2, 1)))
+        return LikelyLinks(*lists, reach.astype("f4"), 0, np.ones((2, 0), "f4"), np.ones((2, 1)))
 
     by_degree = np.repeat(reach * degrees.sum(), degrees) * reach[network.indices]
     shared = _shared_neighbors(*lists, degrees)
@@ -58,7 +58,7 @@ def likely_links(network: Network) -> LikelyLinks:
     oddity = (oddity / oddity.mean(axis=1, keepdims=True)).astype(np.float32)
     places = ((np.arange(_QUANTILES) + 0.5) / _QUANTILES * len(shared)).astype(int)
     closure *= closure > _NEGLIGIBLE_CLOSURE
-    return LikelyLinks(*lists, np.float32(reach), closure, oddity, np.sort(oddity)[:, places])
+    return LikelyLinks(*lists, reach.astype("f4"), closure, oddity, np.sort(oddity)[:, places])
 
 
 def false_odds(real: np.ndarray, typical_oddity: np.ndarray) -> np.ndarray:

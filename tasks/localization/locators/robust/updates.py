@@ -55,7 +55,7 @@ def expose(
         store(exposure, node, pressure * reach[node] + STRAY)
     if closure:
         for node in range(len(reach)):
-            others = max(np.int64(indptr[node + 1] - indptr[node]) - 1, 1)
+            others = max(float(indptr[node + 1] - indptr[node]) - 1, 1.0)
             around = _add_neighbors(indptr, indices, active, node, nothing)
             store(nearby, node, around * load(rates, HIDDEN) * (closure / others))
         for node in range(len(reach)):
