@@ -135,6 +135,10 @@ class Inquiry:
             log_prior = _TRAVEL if self.of_populations else _NO_TRAVEL
         for reading in self.flows or self.readings:
             verdict = travel(reading, self.order).given(of_list)
+            if not self.flows:
+                # Noisy times look like travel too, so hops keep half the say.
+                halves = [verdict.log_probabilities, self.filtered.log_probabilities]
+                verdict = verdict._replace(log_probabilities=log_mean(halves))
             yield self._account("travel", reading, verdict, log_prior)
 
     def _cascades(self) -> Iterator[Account]:
