@@ -21,6 +21,7 @@ _REASONS = {
     "code": "its code has changed, or a value bound into it",
     "fingerprint": "its content has changed",
     "scores": "its scores have changed",
+    "along": "other settings of it are lists now, and its results have no place on those axes",
     "target": "its target has changed",
     "results_version": "this release of spreadlab computes it differently",
 }
@@ -133,6 +134,7 @@ def make_room(store: Store, study: Study) -> None:
                 label: merged(stored.get(label, {}), identity)
                 for label, identity in by_label.items()
             }
+        manifest.data = (group.data if store.path else {}) | manifest.data
         for key in keys_of(group):
             if key.label is None:
                 (manifest.settings[key.axis],) = group.requests[0].labels[key.axis]
@@ -141,6 +143,11 @@ def make_room(store: Store, study: Study) -> None:
 
 def _assume_defaults(manifest: Manifest, study: GroupStudy) -> None:
     """Results from before an axis or a setting existed were made at its default."""
+    if manifest.unrecorded:
+        # It is taken to be of this study, which the audit then checks.
+        optional = (axis.name for axis in study.kind.axes if axis.name not in manifest.axes)
+        manifest.settings = {axis: study.requests[0].labels[axis][0] for axis in optional}
+        return
     for axis in study.kind.axes:
         if axis.name not in manifest.axes and axis.name not in manifest.settings:
             default = Request(study.kind, study.name, study.requests[0].folder, {})
@@ -161,6 +168,8 @@ def _assume_defaults(manifest: Manifest, study: GroupStudy) -> None:
 
 def _change(key: Key, manifest: Manifest, study: GroupStudy) -> str:
     """How the study's thing differs from the store's, in words; empty if it does not."""
+    if manifest.unrecorded:
+        return ""
     old_label, new_label = key.label, key.label
     if key.label is None:
         old_label, (new_label,) = manifest.settings[key.axis], study.requests[0].labels[key.axis]
@@ -178,7 +187,7 @@ def _change(key: Key, manifest: Manifest, study: GroupStudy) -> str:
     old = without_settings(old, [axis for axis, owner in study.extra.items() if owner == key.axis])
     return "; ".join(
         _REASONS.get(name, f"{name} was {old.get(name)!r} and is now {new.get(name)!r}")
-        for name in differences(old, new)
+        for name in (["name"] if old.get("name") != new.get("name") else differences(old, new))
     )
 
 
@@ -238,6 +247,7 @@ def _clear(group: Group, key: Key, study: GroupStudy) -> None:
             if not (variable.shared and key.axis == table.dims[-1]):
                 group.set(table, name, slab, np.nan)
     manifest = group.manifest
+    manifest.data.pop(f"{key.axis}:{key.label or manifest.settings[key.axis]}", None)
     manifest.identities.get(key.axis, {}).pop(key.label or manifest.settings[key.axis], None)
     if key.axis == "network":
         kept = manifest.networks.items()
@@ -246,9 +256,13 @@ def _clear(group: Group, key: Key, study: GroupStudy) -> None:
 
 def mismatch(store: Store, keys: list[Key], change: str) -> InputError:
     names = [key.label or key.axis for key in keys]
-    keep = (
-        "use another label or store" if keys[0].label else "give a list of both, or another store"
-    )
+    keep = "use another label or store" if keys[0].label else "use another store"
+    if (
+        not keys[0].label
+        and not change.startswith("it was None")
+        and not change.endswith("is now None")
+    ):
+        keep += ", or give a list of both"
     flags = " ".join(f"--recompute {name}" for name in names)
     return InputError(
         f"{store} holds results for another {' or '.join(map(str, keys))}: {change}. "

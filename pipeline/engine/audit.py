@@ -21,6 +21,7 @@ from spreadlab.engine.study import GroupStudy, Study
 from spreadlab.io.notes import note
 from spreadlab.storage.chunks import Box
 from spreadlab.storage.group import Group
+from spreadlab.storage.manifest import Manifest
 from spreadlab.storage.schema import State, Table
 from spreadlab.storage.store import Store
 from spreadlab.tasks.errors import InputError
@@ -85,15 +86,19 @@ def audit(store: Store, study: Study, drive: Callable[[Sequence[Plan], Ledger], 
     """Raise if a user's function no longer gives what the store holds. `drive` runs plans."""
     samples: dict[Plan, Block] = {}
     for name, group in study.groups.items():
-        for key in _own_keys(group) if name in store.manifests else ():
-            samples |= _samples(store.group(name), group, key)
+        for key in _in_doubt(group, store.manifests[name]) if name in store.manifests else ():
+            found = _samples(store.group(name), group, key)
+            if found is None:
+                _check_data(store, group, key)
+            samples |= found or {}
     first = Audit(store, samples)
     if not samples or not drive(list(samples), first):
         return
     verdicts: dict[Key, list[bool]] = defaultdict(list)
     wrong = {plan: first.differing(plan, first.stored(plan)) for plan in samples}
     for plan, block in samples.items():
-        for axis, label in plan.own:
+        everything = [(axis, label) for axis in plan.chosen for label in plan.chosen[axis]]
+        for axis, label in everything if store.manifests[plan.group].unrecorded else plan.own:
             used = np.any(
                 [block.at({a: label}) for a in _with_twins(plan.variant.request, axis)], 0
             )
@@ -118,21 +123,33 @@ def audit(store: Store, study: Study, drive: Callable[[Sequence[Plan], Ledger], 
     raise mismatch(store, changed, f"it now gives another result at {where}")
 
 
-def _own_keys(study: GroupStudy) -> list[Key]:
+def _in_doubt(study: GroupStudy, manifest: Manifest) -> list[Key]:
     return [
         Key(study.name, axis, label)
         for axis, by_label in study.identities.items()
         for label, identity in by_label.items()
-        if "code" in identity
+        if (axis == "network" if manifest.unrecorded else "code" in identity)
     ]
+
+
+def _check_data(store: Store, study: GroupStudy, key: Key) -> None:
+    """The next best thing, where the study lacks what it would take to recompute any result."""
+    name = f"{key.axis}:{key.label}"
+    if store.manifests[key.group].data.get(name, study.data.get(name)) != study.data.get(name):
+        change = (
+            "an object that it names has changed, and this study has none of the stored networks "
+            "and opponents by which to tell whether that matters"
+        )
+        raise mismatch(store, [key], change)
+    note(f"This study shares too little with the stored results of the {key} to recompute any.")
 
 
 def _with_twins(request: Request, axis: str) -> list[str]:
     return [axis, *(each.name for each in request.kind.axes if each.same_as == axis)]
 
 
-def _samples(group: Group, study: GroupStudy, key: Key) -> dict[Plan, Block]:
-    """From the kind's first table, where all else that a result needs is at hand."""
+def _samples(group: Group, study: GroupStudy, key: Key) -> dict[Plan, Block] | None:
+    """From the kind's first table. None if it has results, but none that the study can remake."""
     manifest, table = group.manifest, group.tables[0]
     if key.label not in manifest.axes.get(key.axis, [key.label]):
         return {}
@@ -152,11 +169,7 @@ def _samples(group: Group, study: GroupStudy, key: Key) -> dict[Plan, Block]:
         samples = dict(_from_slabs(group, attempt(), slabs))
         if samples or not slabs:
             return samples
-    note(
-        f"The stored results of the {key} are of networks or functions that this study lacks, so "
-        "none was recomputed to check it."
-    )
-    return {}
+    return None
 
 
 def _with_stored_built_ins(request: Request, group: Group) -> Request:

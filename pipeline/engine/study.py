@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,9 +17,10 @@ from spreadlab.engine.requests import (
     settings_of,
     variants,
 )
+from spreadlab.inputs.entries import check_one_type
 from spreadlab.io.datasets import DATASETS, Unavailable, load
 from spreadlab.storage.manifest import Manifest
-from spreadlab.storage.schema import Axes, in_order
+from spreadlab.storage.schema import Axes
 from spreadlab.tasks.errors import InputError, unknown_name
 
 _FILES = Path(__file__).parents[1] / "studies"
@@ -46,6 +48,9 @@ class GroupStudy:
         # Things with no such setting are the same all along its axis, so any label will do.
         spare = {axis: _union(each[axis] for each in along) for axis in self.extra}
         spare |= {axis: stored.axes[axis][:1] for axis in spare if stored and not spare[axis]}
+        for axis, labels in spare.items():
+            known = [*labels, *(stored.axes.get(axis, ()) if stored else ())]
+            check_one_type(axis, known)
         self.plans: list[list[Plan]] = [
             [
                 self.kind.plan(variant)
@@ -64,6 +69,13 @@ class GroupStudy:
         for plan in (plan for plans in self.plans for plan in plans):
             self._add_identities(plan)
 
+    @cached_property
+    def data(self) -> dict[str, str]:
+        """By "axis:label", a digest of the objects that each of the user's functions names."""
+        plans = (plan for each in self.plans for plan in each)
+        own = {key: plan.chosen[key[0]][key[1]] for plan in plans for key in plan.own}
+        return {":".join(key): getattr(each, "data", str)() for key, each in own.items()}
+
     def _add_identities(self, plan: Plan) -> None:
         """Within a study, a label means one thing."""
         for axis, by_label in json.loads(json.dumps(plan.identities)).items():
@@ -79,7 +91,8 @@ def _union(parts: Any) -> list[Any]:
     """In the order asked for; but numbers that several parts bring together ascend."""
     parts = [part for part in parts if part]
     labels = list(dict.fromkeys(label for part in parts for label in part))
-    return labels if not parts or len(labels) == len(parts[0]) else in_order(labels)
+    as_asked = not parts or len(labels) == len(parts[0]) or any(isinstance(x, str) for x in labels)
+    return labels if as_asked else sorted(labels)
 
 
 def without_settings(identity: dict[str, Any], settings: Sequence[str]) -> dict[str, Any]:

@@ -46,6 +46,7 @@ class Choice:
         identity: how a store recognizes it: its `name` or a digest of its `code`, and its settings.
         defaults: the settings that a store from before they existed has in effect.
         declared: what the user has said about it.
+        data: gives a digest of the objects that a user's function names.
     """
 
     label: str
@@ -54,6 +55,7 @@ class Choice:
     identity: dict[str, Any]
     defaults: dict[str, Any] = field(default_factory=dict, kw_only=True)
     declared: dict[str, Any] = field(default_factory=dict, kw_only=True)
+    data: Callable[[], str] = field(default=str, kw_only=True)
 
 
 def choose(kind: str, argument: Any, table: BuiltIns, folder: Path = Path()) -> Choice:
@@ -170,7 +172,8 @@ def _own(kind: str, function: Callable[..., Any], settings: dict[str, Any]) -> C
             + ", ".join(OFFERS[kind])
         )
     identity = _own_identity(bound, signature, declared, OFFERS[kind])
-    return Choice(label, Portable(bound, label), None, identity, declared=declared)
+    portable = Portable(bound, label)
+    return Choice(label, portable, None, identity, declared=declared, data=portable.data_digest)
 
 
 def _own_identity(

@@ -45,7 +45,7 @@ class Entry:
                 continue
             if len(given) == 1 and isinstance(given[0], list):
                 self._argument[name] = given[0]
-            elif all(map(is_plain, given)) and (len(given) or not own):
+            elif all(is_plain(each) or each is None for each in given) and (len(given) or not own):
                 self.listed[name] = _labels(name, list(given))
 
     def values(self, setting: str) -> list[Any]:
@@ -77,6 +77,13 @@ def _labels(setting: str, values: list[Any]) -> list[Any]:
     values = [value.item() if isinstance(value, np.generic) else value for value in values]
     if not values:
         raise InputError(f"{setting} is empty: give at least one value")
-    if len({isinstance(value, str) for value in values}) > 1:
-        raise InputError(f"{setting} mixes numbers and text, so it cannot be an axis: {values}")
+    check_one_type(setting, values)
     return distinct(setting, [float(f"{x:.12g}") if isinstance(x, float) else x for x in values])
+
+
+def check_one_type(axis: str, labels: list[Any]) -> None:
+    if None in labels or len({isinstance(label, str) for label in labels}) > 1:
+        raise InputError(
+            f"the axis {axis} must hold only numbers or only text, not {labels}. Give each value "
+            "an entry with its own label"
+        )

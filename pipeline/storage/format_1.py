@@ -8,6 +8,7 @@ from typing import Any
 
 import zarr
 
+from spreadlab.io.notes import note
 from spreadlab.storage.manifest import Manifest, from_runs
 from spreadlab.storage.schema import Table, Variable
 
@@ -36,6 +37,11 @@ def _manifest(kind: str, group: Any) -> Manifest:
         return json.loads(group.attrs.get(name, "{}"))
 
     manifest, axes = Manifest(kind, packages=attribute("packages")), attribute("axes")
+    if not axes:
+        note(
+            f"A variable that was saved into the group {kind} replaced its record of the axes. The "
+            "labels are those saved with it, which are wrong if it had them in another order."
+        )
     for state, (counts, trial, names) in _TABLES[kind].items():
         old_dims = group[state].metadata.dimension_names
         dims = tuple(_RENAMED.get(axis, axis) for axis in old_dims)

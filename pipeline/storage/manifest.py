@@ -30,6 +30,7 @@ class Manifest:
         chunks: the chunk length along each dimension, which never changes.
         n_chunks: how many chunks each state has at least. With fewer, some were lost.
         identities: axis → label → the settings, code digest or fingerprint behind the label.
+        data: by "axis:label", a digest of what a user's function named at its first run.
         networks: title → a network's label, catalogue name and statistics.
         packages: name → every version that has written to the group.
     """
@@ -42,8 +43,14 @@ class Manifest:
     chunks: dict[str, int] = field(default_factory=dict)
     n_chunks: dict[str, int] = field(default_factory=dict)
     identities: dict[str, dict[str, Any]] = field(default_factory=dict)
+    data: dict[str, str] = field(default_factory=dict)
     networks: dict[str, dict[str, Any]] = field(default_factory=dict)
     packages: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def unrecorded(self) -> bool:
+        """xarray wipes the identities of a format 1 group when it saves a variable into it."""
+        return not self.identities
 
     def to_json(self) -> dict[str, Any]:
         """Lists keep the order of tables and variables, since keys are written sorted."""

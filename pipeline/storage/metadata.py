@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 import zarr
@@ -48,9 +49,7 @@ def lay_out(
         zarr.consolidate_metadata(layout)
     root = json.loads(layout.pop(ROOT).to_bytes())
     nodes = listed_in(root) | {
-        path: node
-        for path, node in listed_in(old_root).items()
-        if path in theirs and _fits(node, manifests.get(path.rpartition("/")[0]))
+        path: node for path, node in listed_in(old_root).items() if path in theirs
     }
     # zarr expects the children of a group to stand together.
     root["consolidated_metadata"]["metadata"] = {
@@ -58,12 +57,6 @@ def lay_out(
     }
     files = {key: content.to_bytes() for key, content in sorted(layout.items())}
     return files | {ROOT: json.dumps(root, indent=2).encode()}
-
-
-def _fits(node: Mapping[str, Any], beside: Manifest | None) -> bool:
-    """xarray refuses a group if it lists an array that an axis has outgrown. Its files stay."""
-    sizes = zip(node.get("dimension_names") or (), node.get("shape", ()), strict=False)
-    return not beside or all(len(beside.axes.get(axis, range(n))) == n for axis, n in sizes)
 
 
 def _fill(group: zarr.Group, manifest: Manifest) -> None:
@@ -92,3 +85,23 @@ def _fill(group: zarr.Group, manifest: Manifest) -> None:
                 dimension_names=dims,
                 attributes=table.attributes(name),
             )
+
+
+def fits(
+    store: Path, path: str, nodes: Mapping[str, Any], manifests: Mapping[str, Manifest]
+) -> bool:
+    """Whether a node of the user's can go on being listed. Its files stay in any case.
+
+    An array in one of our groups cannot once an axis has grown, or if it was saved with the labels
+    in another order, which xarray then wrote over ours.
+    """
+    group, node = path.rpartition("/")[0], nodes[path]
+    axes = manifests[group].axes if group in manifests else {}
+    return all(
+        size == len(axes[axis])
+        and zarr.open_array(store / group / axis, mode="r")[:].tolist() == axes[axis]
+        for axis, size in zip(
+            node.get("dimension_names") or (), node.get("shape", ()), strict=False
+        )
+        if axis in axes
+    )

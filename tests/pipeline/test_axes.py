@@ -107,6 +107,12 @@ def test_an_array_is_an_axis_of_a_built_in_but_goes_whole_to_a_users_function():
         ({}, {"networks": SIZES | {"k": 5}}, "k was 8 and is now 5"),
         ({"networks": SIZES}, {"networks": {"name": "er", "N": 70, "k": 5}}, "k was 8"),
         ({"placement": "degree"}, {}, "give a list of both"),
+        ({}, {"stop_time": 3}, "use another store; "),
+        (
+            {"methods": {"function": first_few, "count": [2, 3]}},
+            {"methods": {"function": first_few, "count": "all"}},
+            "only numbers or only text",
+        ),
     ],
 )
 def test_a_store_that_cannot_gain_an_axis_refuses_and_is_unchanged(store, before, after, message):
@@ -123,7 +129,8 @@ def test_a_store_that_cannot_gain_an_axis_refuses_and_is_unchanged(store, before
         ({"networks": ER | {"N": []}}, "N is empty"),
         ({"networks": ER | {"N": [50, 50]}}, "N: 50 is repeated"),
         ({"networks": ER | {"N": [50, -1]}}, "N = -1"),
-        ({"networks": ER | {"N": [50, "big"]}}, "mixes numbers and text"),
+        ({"networks": ER | {"N": [50, "big"]}}, "only numbers or only text"),
+        ({"methods": {"function": first_few, "count": [None, 3]}}, "only numbers or only text"),
         ({"methods": {"function": lambda network, r: 0, "r": [1, 2]}}, "that name is taken"),
     ],
 )

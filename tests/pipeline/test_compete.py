@@ -372,3 +372,12 @@ def test_fair_matches_follow_direction_and_strength():
     unheard = sl.replay(graph, sides["0"], {"nodes": ["1", "0"]}, p=0.02)
     start = sl.replay(graph, sides["0"], {"nodes": ["1", "0"]}, p=0.02, sweeps=1)
     assert unheard.opinions[["A", "B"]].equals(start.opinions[["A", "B"]])
+
+
+def test_masks_and_single_repeats_keep_their_performance(whole):
+    first_two = whole.sel(repeat=[0, 1])
+    for masked in (whole.where(whole.repeat < 2), whole.where(whole.repeat < 2, drop=True)):
+        xr.testing.assert_allclose(masked.performance, first_two.performance)
+    xr.testing.assert_equal(whole[["performance"]].performance, whole.performance)
+    one, listed = (sl.standings(whole.isel(repeat=each)) for each in (0, [0]))
+    xr.testing.assert_equal(one.performance, listed.performance)

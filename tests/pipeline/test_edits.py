@@ -193,3 +193,15 @@ def test_a_bound_value_is_part_of_the_identity(make):
 
     one, same, other = (choose("method", partial(method, make(x)), {}).identity for x in (2, 2, 3))
     assert one == same != other
+
+
+@pytest.mark.parametrize("edit", [edit for edit in EDITS if edit != "a data file"])
+def test_an_edit_is_caught_though_no_stored_result_can_be_remade(tmp_path, store, edit):
+    def on(size, value):
+        methods = written(tmp_path, EDITS[edit], value)
+        sweep(networks={f"ring{size}": nx.cycle_graph(size)}, methods=methods, store=store)
+
+    on(10, "1")
+    on(11, "1")
+    with pytest.raises(sl.InputError, match="another locator 'mine'"):
+        on(12, "-1")

@@ -370,3 +370,16 @@ def test_memory_follows_the_results_and_not_the_axes(store):
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < ds.precision.nbytes / 4
+
+
+def test_a_variable_saved_with_the_labels_in_another_order_mislabels_nothing(store):
+    study = TINY | {"d_J": [0.6, 0]}
+    made = sweep(**study, store=store)
+    saved = sl.open(store).localization["rank"].mean("seed").rename("mine")
+    with warnings.catch_warnings(action="ignore"):
+        saved.to_zarr(store, group="localization", mode="a")
+    xr.testing.assert_identical(sweep(**study, store=store), made)
+    plain = xr.open_zarr(store, group="localization")
+    xr.testing.assert_equal(plain["rank"].load(), made["rank"])
+    assert "mine" not in plain
+    np.testing.assert_array_equal(zarr.open_array(store / "localization/mine")[:], saved)

@@ -92,6 +92,17 @@ def test_it_opens_after_the_user_saved_into_it(old, group):
     assert xr.open_zarr(old, group=group).mine.sum() == 15
 
 
+def test_a_group_whose_attributes_xarray_wiped_extends_once_it_is_recomputed_alike(old):
+    with warnings.catch_warnings(action="ignore"):
+        xr.Dataset({"mine": ("x", [1.0])}).to_zarr(old, group="localization", mode="a")
+    with pytest.raises(sl.InputError, match="gives another result"):
+        sl.sweep(**UNCHANGED, placement="degree", store=old, **QUIETLY)
+    with pytest.raises(sl.InputError, match="locator 'robust'"):
+        sl.sweep(**GRID, store=old, **QUIETLY)
+    more = UNCHANGED | {"seeds": 7}
+    xr.testing.assert_equal(sl.sweep(**more, store=old, **QUIETLY), sl.sweep(**more, **QUIETLY))
+
+
 def test_the_migration_can_stop_at_any_write(old, tmp_path, monkeypatch):
     def run(store):
         sl.sweep(**GRID | {"methods": "pearson", "beta": 0.5, "seeds": 2}, store=store, **QUIETLY)

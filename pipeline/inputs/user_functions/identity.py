@@ -26,32 +26,59 @@ from spreadlab.tasks.streams import digest
 
 def code_digest(function: Callable[..., Any], bound: Any) -> str:
     """Of its source, that of the user's helpers and constants that it names, and `bound` values."""
-    return digest(spelled_out([list(_code_of(function, set())), bound]).encode())
+    return digest(spelled_out([_code_of(function), bound]).encode())
 
 
-def _code_of(value: Any, seen: set[int]) -> Iterator[str]:
+def data_digest(function: Callable[..., Any]) -> str:
+    """Of the containers and objects that it names. They may be mere logs, so it proves no edit."""
+    texts = []
+    for each in _reached(function, set()):
+        # Some objects, such as open files, will not say what they hold.
+        with suppress(Exception):
+            texts.append(spelled_out(each, depth=4))
+    return digest("".join(texts).encode())
+
+
+def _code_of(function: Callable[..., Any]) -> list[str]:
+    return [each for each in _reached(function, set()) if isinstance(each, str)]
+
+
+def _reached(value: Any, seen: set[int]) -> Iterator[Any]:
+    """Code and constants as text, and anything else as it is."""
     if isinstance(value, Number | str):
         yield repr(value)
     elif isinstance(value, tuple):
         for each in value:
-            yield from _code_of(each, seen)
-    elif callable(value) and id(value) not in seen:
+            yield from _reached(each, seen)
+    elif not callable(value):
+        yield value
+    elif id(value) not in seen:
         seen.add(id(value))
         inner = value.func if isinstance(value, partial) else getattr(value, "__func__", value)
         inner = inspect.unwrap(inner)
         module = sys.modules.get(getattr(inner, "__module__", ""))
         if inner is not value:
-            yield from _code_of(inner, seen)
+            yield getattr(getattr(value, "__self__", None), "__dict__", None)
+            yield from _reached(inner, seen)
         elif module and is_installed(module):
             yield getattr(value, "__qualname__", type(value).__qualname__)
         elif not inspect.isfunction(value):
-            members = vars(value if isinstance(value, type) else type(value)).values()
-            for method in filter(inspect.isfunction, members):
-                yield from _code_of(method, seen)
+            members = vars(value if isinstance(value, type) else type(value))
+            attributes = {**members, **getattr(value, "__dict__", {})}.items()
+            yield {
+                name: each for name, each in attributes if not (name[:2] == "__" or callable(each))
+            }
+            for method in filter(inspect.isfunction, members.values()):
+                yield from _reached(method, seen)
         elif tree := _parsed(value):
             yield ast.unparse(tree)
             for each in _named_in(tree, value):
-                yield from _code_of(each, seen)
+                yield from _reached(each, seen)
+        else:
+            yield [each for each in value.__code__.co_consts if not inspect.iscode(each)]
+            with suppress(ValueError):
+                named = inspect.getclosurevars(value)
+                yield {**named.nonlocals, **named.globals}
 
 
 def _parsed(function: Callable[..., Any]) -> ast.AST | None:
@@ -113,6 +140,6 @@ def _parts(value: Any) -> Any:
     if hasattr(value, "to_numpy"):
         return value.to_numpy(), [np.asarray(axis) for axis in getattr(value, "axes", ())]
     if callable(value):
-        return list(_code_of(value, set()))
+        return _code_of(value)
     shown = repr(value)
     return type(value), value.__getstate__() or (None if " at 0x" in shown else shown)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
+from spreadlab.inputs.user_functions.identity import data_digest
 from spreadlab.inputs.user_functions.loading import is_installed
 from spreadlab.tasks.errors import InputError
 
@@ -26,6 +27,9 @@ class Portable:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self._function(*arguments, **keywords)
+
+    def data_digest(self) -> str:
+        return data_digest(self._function)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._arrived, (self._packed,)

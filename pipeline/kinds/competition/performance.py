@@ -29,15 +29,20 @@ class CompetitionResults(xr.Dataset):
             return xr.Dataset(self.data_vars).assign(performance=self.performance)[key]
         return super().__getitem__(key)
 
+    def where(self, *arguments: Any, **options: Any) -> Any:
+        """xarray's would blank out how matches are scored, and give a plain Dataset."""
+        masked = super().where(*arguments, **options)
+        for name in {"scoring", "scored"} & set(self):
+            masked[name] = self[name].sel({axis: masked[axis] for axis in self[name].dims})
+        return CompetitionResults(masked.data_vars, masked.coords, self.attrs)
+
 
 def with_performance(ds: xr.Dataset) -> xr.Dataset:
     """Mark the matches that are `scored`, before anything is selected. One protocol is no axis."""
     if "scoring" not in ds.dims:
         protocols = json.loads(ds.attrs["identities"])["protocol"]
         scoring = [protocols[label]["scoring"] for label in ds.protocol.values.ravel()]
-        ds = ds.assign(
-            scoring=(ds.protocol.dims, np.array(scoring, object).reshape(ds.protocol.shape))
-        )
+        ds = ds.assign(scoring=(ds.protocol.dims, np.array(scoring).reshape(ds.protocol.shape)))
     if ds.sizes.get("protocol") == 1:
         ds = ds.squeeze("protocol")
     entered = (ds.state != State.UNASKED).any(["ranking", "priority", "repeat"])

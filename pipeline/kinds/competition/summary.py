@@ -22,7 +22,10 @@ _MODELS = ("rand", "mesh", "sw", "sf")
 def competition_results(results: Any) -> xr.Dataset:
     """From what `compete` or `open` returns, or a store's path."""
     ds = results_of(results, "competition")
-    return ds if "scored" in ds else with_performance(ds)
+    ds = ds if "scored" in ds else with_performance(ds)
+    return ds.expand_dims(
+        [axis for axis in ("repeat", "sir_run") if axis in ds and not ds[axis].ndim]
+    )
 
 
 def standings(results: Any, baseline: str | None = None) -> xr.Dataset:
