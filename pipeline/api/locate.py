@@ -23,7 +23,7 @@ from spreadlab.inputs.stage_functions import Locator, choose_locator
 from spreadlab.io.files import read_nodes
 from spreadlab.io.files.arrivals import read_arrivals
 from spreadlab.io.files.table import Columns
-from spreadlab.io.files.times import Clock
+from spreadlab.io.files.times import Calendar
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.graph.labels import find_nodes, strangers_listed
@@ -137,7 +137,7 @@ def locate(
     )
     if reverse:
         graph = _one_way(graph)
-    clock = Clock(timezone, day_first)
+    clock = Calendar(timezone, day_first)
     allowed = np.arange(graph.n_nodes) if suspects is None else _suspects(graph, suspects)
     arrivals = read_arrivals(
         observations,

@@ -64,7 +64,9 @@ def spreaders(
         directed: whether a link leads only from its first end to its second. By default it does
             if the input declares so.
         weights: "strength" or "length" to use the weights, and to say what they mean.
-        columns, format, labels: how to read a file, as in `read_network`.
+        columns: how to read a file, as in `read_network`.
+        format: likewise.
+        labels: likewise.
         sheet: of a workbook that has several.
         encoding: of a file that is not UTF-8.
         quiet: leave out the line that says what was read and left out.

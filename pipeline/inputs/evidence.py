@@ -11,7 +11,7 @@ import numpy as np
 
 from spreadlab.io.files.arrivals import Arrivals
 from spreadlab.io.files.numerals import BadCell
-from spreadlab.io.files.times import Clock, Times, parse_duration, parse_times, readable_unit
+from spreadlab.io.files.times import Calendar, Times, parse_duration, parse_times, readable_unit
 from spreadlab.tasks.errors import InputError, counted, listed, option
 from spreadlab.tasks.localization.localize import NEEDS, Needs
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
@@ -19,7 +19,7 @@ from spreadlab.tasks.localization.observations import Delay, Observations
 
 
 def report_of(
-    arrivals: Arrivals, clock: Clock, beta: float | None, mean: Any, spread: Any, as_of: Any
+    arrivals: Arrivals, clock: Calendar, beta: float | None, mean: Any, spread: Any, as_of: Any
 ) -> Observations:
     """What was read, with what the user said of the spread."""
     times = arrivals.times
@@ -72,7 +72,7 @@ def _length(given: Any, name: str, times: Times) -> float:
     return length
 
 
-def _horizon(times: Times, as_of: Any, clock: Clock) -> float | None:
+def _horizon(times: Times, as_of: Any, clock: Calendar) -> float | None:
     """`as_of` on the clock of the times."""
     if as_of is None or np.isnan(times.values).all():
         return None

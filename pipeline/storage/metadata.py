@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import zarr
 from zarr.codecs import Crc32cCodec, ZstdCodec
 
@@ -99,7 +100,7 @@ def fits(
     axes = manifests[group].axes if group in manifests else {}
     return all(
         size == len(axes[axis])
-        and zarr.open_array(store / group / axis, mode="r")[:].tolist() == axes[axis]
+        and np.array_equal(zarr.open_array(store / group / axis, mode="r")[:], axes[axis])
         for axis, size in zip(
             node.get("dimension_names") or (), node.get("shape", ()), strict=False
         )

@@ -13,7 +13,7 @@ from typed_files import RESPELLINGS, saved
 from spreadlab import InputError
 from spreadlab.io.files import lists_nodes, read_nodes, read_scores
 from spreadlab.io.files.arrivals import read_arrivals
-from spreadlab.io.files.times import Clock, parse_duration, parse_times
+from spreadlab.io.files.times import Calendar, parse_duration, parse_times
 from spreadlab.io.output import write_ranking, write_table
 from spreadlab.tasks.graph.convert import to_network
 
@@ -33,7 +33,7 @@ def table(header, network, values):
 def heard(tmp_path):
     def read(text, network=NAMED, **options):
         source = saved(tmp_path, text) if isinstance(text, str) else text
-        arrivals = read_arrivals(source, network, Clock(), **options)
+        arrivals = read_arrivals(source, network, Calendar(), **options)
         times = [None if np.isnan(time) else time for time in arrivals.times.values]
         return dict(zip(network.labels[arrivals.nodes].tolist(), times, strict=True))
 
@@ -145,7 +145,7 @@ def test_faults_in_observations_are_named(heard, text, message):
 
 def _arrivals(tmp_path, source):
     source = saved(tmp_path, source) if isinstance(source, str) else source
-    arrivals = read_arrivals(source, NUMBERED, Clock())
+    arrivals = read_arrivals(source, NUMBERED, Calendar())
     assert arrivals.nodes.tolist() == [0, 1, 2, 3]
     return arrivals, np.nan_to_num(arrivals.times.values, nan=-1).tolist()
 
@@ -237,11 +237,11 @@ def test_options_settle_the_faults(heard):
 )
 def test_one_moment_in_many_spellings(time):
     expected = datetime(2024, 3, 31, 14, 30, tzinfo=UTC).timestamp()
-    assert parse_times([time], Clock()).values.tolist() == [expected]
+    assert parse_times([time], Calendar()).values.tolist() == [expected]
 
 
 def hours_between(times, **clock):
-    return np.diff(parse_times(times, Clock(**clock)).values)[0] / 3600
+    return np.diff(parse_times(times, Calendar(**clock)).values)[0] / 3600
 
 
 def test_days_and_months():
@@ -256,9 +256,9 @@ def test_clocks_that_change():
     night = ["2024-03-31 01:00", "2024-03-31 04:00"]
     assert (hours_between(night), hours_between(night, timezone="Europe/Warsaw")) == (3, 2)
     with pytest.raises(InputError, match="came twice"):
-        parse_times(["2024-10-27 02:30"], Clock("Europe/Warsaw"))
+        parse_times(["2024-10-27 02:30"], Calendar("Europe/Warsaw"))
     with pytest.raises(InputError, match="unknown time zone"):
-        parse_times(night, Clock("Mars/Olympus"))
+        parse_times(night, Calendar("Mars/Olympus"))
 
 
 def test_durations():

@@ -14,7 +14,7 @@ from spreadlab.io.files.numerals import BadCell
 from spreadlab.io.files.statuses import Column, Told, told_by
 from spreadlab.io.files.stored import Stored, naming
 from spreadlab.io.files.table import Columns, TextTable, header_with, listed_columns
-from spreadlab.io.files.times import Clock, Times, parse_times
+from spreadlab.io.files.times import Calendar, Times, parse_times
 from spreadlab.tasks.errors import InputError, counted, option, unknown_name
 from spreadlab.tasks.graph.labels import find_nodes, strangers_listed
 from spreadlab.tasks.graph.network import Network
@@ -51,7 +51,7 @@ class _Rows(NamedTuple):
 def read_arrivals(
     source: Any,
     network: Network,
-    clock: Clock,
+    clock: Calendar,
     *,
     columns: Columns | None = None,
     sheet: str | None = None,
@@ -129,7 +129,7 @@ def _frame_columns(frame: Any, wanted: list[str]) -> list[Column]:
 
 
 def _arrivals(
-    given: _Rows, network: Network, clock: Clock, skip_unknown: bool, keep_earliest: bool
+    given: _Rows, network: Network, clock: Calendar, skip_unknown: bool, keep_earliest: bool
 ) -> Arrivals:
     """One time for each known node."""
     nodes = (find_cells if given.lines else find_nodes)(network, given.labels)

@@ -30,7 +30,7 @@ _NEVER = re.compile(r"\+?inf(inity)?|not (yet )?reached( yet)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Clock:
+class Calendar:
     """How to read dates: the zone of those that state none, and the order of day and month."""
 
     timezone: str | None = None
@@ -54,10 +54,10 @@ class Times:
     zoned: bool = False
 
 
-def parse_times(given: Sequence[Any], clock: Clock, delimiter: str = ",") -> Times:
+def parse_times(given: Sequence[Any], clock: Calendar, delimiter: str = ",") -> Times:
     """From text or Python values, all of one kind.
 
-    >>> parse_times(["1970-01-02", "1970-01-01 01:00", ""], Clock()).values.tolist()
+    >>> parse_times(["1970-01-02", "1970-01-01 01:00", ""], Calendar()).values.tolist()
     [86400.0, 3600.0, nan]
     """
     values = [_native(value) for value in given]
@@ -118,7 +118,7 @@ def _is_compact_date(value: Any) -> bool:
     return isinstance(value, str) and bool(_COMPACT_DATE.fullmatch(value))
 
 
-def _dates(values: list[Any], clock: Clock) -> Times:
+def _dates(values: list[Any], clock: Calendar) -> Times:
     texts = [value.isoformat() if isinstance(value, date) else value for value in values]
     dates, zone = parse_dates(texts, clock.day_first), clock.zone()
     zoned = any(each.tzinfo for each in dates if each)

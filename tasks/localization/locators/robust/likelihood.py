@@ -24,7 +24,7 @@ _SHARE_FOLLOWED = 0.8
 _LAST_STEP = 7
 
 
-class Likelihood:
+class HearingOrder:
     """Of who heard in which of the first steps, and who went on waiting.
 
     `by_chance` is its logarithm if, in each step, all waiting observers had the same chance.

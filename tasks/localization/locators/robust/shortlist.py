@@ -7,7 +7,7 @@ import numpy as np
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.jit.lanes import WIDTH
 from spreadlab.tasks.localization.locators.robust.filtering import Hypothesis
-from spreadlab.tasks.localization.locators.robust.likelihood import Likelihood
+from spreadlab.tasks.localization.locators.robust.likelihood import HearingOrder
 from spreadlab.tasks.localization.locators.robust.screening import Screening
 from spreadlab.tasks.localization.observations import Observations
 from spreadlab.tasks.progress import steps
@@ -43,7 +43,7 @@ def examine(
     network: Network, report: Observations, screening: Screening, log_prior: np.ndarray
 ) -> Shortlist:
     """Filter from a blend of all nodes to choose the hypotheses, then from each suspect."""
-    likelihood = Likelihood(network, report, screening.clock)
+    likelihood = HearingOrder(network, report, screening.clock)
     hypotheses, of_blend = _best_hypotheses(likelihood, log_prior, screening.clock.beta)
     room = np.clip(_MOST_WORK // (network.n_edges + 1) // WIDTH * WIDTH, WIDTH, _MOST_SUSPECTS)
     suspects = _likeliest(log_prior, int(room))
@@ -69,7 +69,7 @@ def examine(
 
 
 def _best_hypotheses(
-    likelihood: Likelihood, log_prior: np.ndarray, beta: float | None
+    likelihood: HearingOrder, log_prior: np.ndarray, beta: float | None
 ) -> tuple[list[Hypothesis], float]:
     """And the best one's log-likelihood."""
     blend = np.exp(log_prior).astype(np.float32)[:, None]
@@ -88,7 +88,7 @@ def _best_first(hypotheses: list[Hypothesis], log_likelihoods: np.ndarray) -> li
 
 
 def _of_suspects(
-    likelihood: Likelihood, hypotheses: list[Hypothesis], suspects: np.ndarray, n_nodes: int
+    likelihood: HearingOrder, hypotheses: list[Hypothesis], suspects: np.ndarray, n_nodes: int
 ) -> np.ndarray:
     found = np.full(len(suspects), -np.inf)
     runs = [(first, each) for first in range(0, len(suspects), WIDTH) for each in hypotheses]
