@@ -27,7 +27,7 @@ class Refused(Exception):
     """One of SLURM's commands failed. The message is what it said."""
 
 
-class Job(NamedTuple):
+class SlurmJob(NamedTuple):
     state: str
     partitions: str = ""
     reason: str = "None"
@@ -55,11 +55,11 @@ class Queue:
         self._clusters.add(cluster)
         return job
 
-    def jobs(self) -> dict[str, Job]:
+    def jobs(self) -> dict[str, SlurmJob]:
         """By id. SLURM remembers those that have ended for a few minutes."""
         options = ("--all", "--states=all", "--noheader", "--format=%A|%T|%P|%r")
         rows = [line.split("|", 3) for line in self._on_each_cluster("squeue", *options)]
-        return {row[0]: Job(*row[1:]) for row in rows if len(row) == 4}
+        return {row[0]: SlurmJob(*row[1:]) for row in rows if len(row) == 4}
 
     def cancel(self) -> None:
         self._on_each_cluster("scancel")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Set
 from pathlib import Path
 
 from spreadlab.cluster.connection import ClusterError, Note
-from spreadlab.cluster.slurm.queue import Job, Queue, Refused
+from spreadlab.cluster.slurm.queue import Queue, Refused, SlurmJob
 
 # In seconds. Both waits double while nothing changes.
 _FIRST_POLL, _LONGEST_POLL = 2, 60
@@ -46,7 +46,7 @@ class Supervisor:
 
     def __init__(self, queue: Queue, wanted: int, log_of: Callable[[str], Path], note: Note):
         self._queue, self._wanted, self._log_of, self._note = queue, wanted, log_of, note
-        self._alive: dict[str, Job] = {}
+        self._alive: dict[str, SlurmJob] = {}
         self._running_since: dict[str, float] = {}
         self._connected: Set[str] = set()
         self._joined: Set[str] = set()
@@ -78,7 +78,7 @@ class Supervisor:
 
     def _submit(self, now: float) -> None:
         try:
-            self._alive[self._queue.submit()] = Job("PENDING")
+            self._alive[self._queue.submit()] = SlurmJob("PENDING")
             self._poll_soon(now)
         except Refused as refusal:
             self._set_back(now, f"sbatch refused a job: {refusal}")
@@ -95,20 +95,20 @@ class Supervisor:
             self._say("squeue", f"squeue failed, so lost jobs cannot be replaced yet: {refusal}")
             return
         before, self._alive = self._alive, {id_: job for id_, job in jobs.items() if job.alive}
-        ended = {id_: jobs.get(id_, Job("GONE")) for id_ in before if id_ not in self._alive}
+        ended = {id_: jobs.get(id_, SlurmJob("GONE")) for id_ in before if id_ not in self._alive}
         if any(not job.queued for id_, job in self._alive.items() if id_ not in self._connected):
             self._poll_at = min(self._poll_at, now + _TIME_TO_CONNECT)
         self._account_for(ended, now)
         if not self._connected:
             self._explain_the_wait(now)
 
-    def _account_for(self, ended: dict[str, Job], now: float) -> None:
+    def _account_for(self, ended: dict[str, SlurmJob], now: float) -> None:
         if served := [f"{id_} ({job.state})" for id_, job in ended.items() if id_ in self._joined]:
             self._note(f"Replacing SLURM jobs that have ended: {', '.join(served)}.")
         if barren := [id_ for id_ in ended if id_ not in self._joined]:
             self._set_back(now, self._post_mortem(barren[0], ended[barren[0]]))
 
-    def _post_mortem(self, id_: str, job: Job) -> str:
+    def _post_mortem(self, id_: str, job: SlurmJob) -> str:
         log = self._log_of(id_)
         ending = f"SLURM job {id_} ended ({job.state}) before a worker could connect."
         if log.exists() and _CANNOT_REACH_DRIVER in log.read_text(errors="replace"):
@@ -146,7 +146,7 @@ class Supervisor:
         elif self._alive and not started:
             self._explain_the_queue(list(self._alive.values()))
 
-    def _explain_the_queue(self, jobs: list[Job]) -> None:
+    def _explain_the_queue(self, jobs: list[SlurmJob]) -> None:
         reasons = ", ".join(sorted({job.reason for job in jobs} - {"None"}))
         # With several partitions, the reason may be that of only one of them.
         if all(job.reason in _NEVER_STARTS and "," not in job.partitions for job in jobs):

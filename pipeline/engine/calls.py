@@ -89,7 +89,9 @@ class Recorder:
     def call(self, axes: Iterable[str], at: Mapping[str, Any]) -> Iterator[None]:
         """Around work that calls the things which `at` names along `axes`."""
         own = (
-            [] if self.file is None else [(a, at[a]) for a in axes if (a, at[a]) in self.functions]
+            []
+            if self.file is None
+            else [(a, at[a]) for a in axes if (a, at.get(a)) in self.functions]
         )
         if not own:
             yield

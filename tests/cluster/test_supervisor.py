@@ -3,7 +3,7 @@
 import pytest
 
 from spreadlab.cluster import ClusterError
-from spreadlab.cluster.slurm.queue import Job, Refused
+from spreadlab.cluster.slurm.queue import Refused, SlurmJob
 from spreadlab.cluster.slurm.supervisor import Supervisor
 
 
@@ -11,7 +11,7 @@ class Site:
     def __init__(self, logs):
         self.table, self.connected, self.joined, self.notes = {}, set(), set(), []
         self.now, self.polls = 0, 0
-        self.new_job, self.most_jobs, self.down = Job("PENDING", "main", "Priority"), 99, False
+        self.new_job, self.most_jobs, self.down = SlurmJob("PENDING", "main", "Priority"), 99, False
         self.supervisor = Supervisor(self, 2, lambda id_: logs / f"{id_}.log", self.notes.append)
 
     def submit(self):
@@ -32,12 +32,12 @@ class Site:
         return [id_ for id_, job in self.table.items() if job.alive]
 
     def connect(self, *ids):
-        self.table |= dict.fromkeys(ids, Job("RUNNING"))
+        self.table |= dict.fromkeys(ids, SlurmJob("RUNNING"))
         self.connected |= set(ids)
         self.joined |= set(ids)
 
     def end(self, id_, state):
-        self.table[id_] = Job(state)
+        self.table[id_] = SlurmJob(state)
         self.connected.discard(id_)
 
     def wait(self, seconds):
@@ -84,7 +84,7 @@ def test_jobs_cancelled_in_the_queue_are_replaced(site):
 
 
 def test_jobs_that_always_fail_are_given_up_with_their_errors(site, tmp_path):
-    site.new_job = Job("FAILED")
+    site.new_job = SlurmJob("FAILED")
     for id_ in range(9):
         log = "Traceback (most recent call last):\n  File 'x'\nOSError: no route\n"
         (tmp_path / f"{id_}.log").write_text(log)
@@ -94,13 +94,13 @@ def test_jobs_that_always_fail_are_given_up_with_their_errors(site, tmp_path):
 
 
 def test_jobs_that_leave_no_log_point_at_the_folder(site, tmp_path):
-    site.new_job = Job("FAILED")
+    site.new_job = SlurmJob("FAILED")
     with pytest.raises(ClusterError, match=f"can the nodes write to {tmp_path}"):
         site.wait(60)
 
 
 def test_a_job_that_starts_and_stays_silent_is_reported(site, tmp_path):
-    site.new_job = Job("RUNNING")
+    site.new_job = SlurmJob("RUNNING")
     site.wait(20)
     assert not site.notes
     site.wait(600)
@@ -124,7 +124,7 @@ def test_a_bad_node_does_not_end_a_run_that_has_workers(site):
     site.wait(2)
     site.connect("1")
     site.end("2", "FAILED")
-    site.new_job = Job("FAILED")
+    site.new_job = SlurmJob("FAILED")
     site.wait(3600)
     assert 5 < len(site.table) < 25
 
@@ -144,9 +144,9 @@ def test_a_controller_that_restarts_is_waited_for(site):
 
 
 def test_a_limit_of_one_partition_among_several_is_waited_out(site):
-    site.new_job = Job("PENDING", "short,long", "PartitionTimeLimit")
+    site.new_job = SlurmJob("PENDING", "short,long", "PartitionTimeLimit")
     site.wait(600)
-    site.table = dict.fromkeys(site.table, Job("PENDING", "short", "PartitionTimeLimit"))
+    site.table = dict.fromkeys(site.table, SlurmJob("PENDING", "short", "PartitionTimeLimit"))
     with pytest.raises(ClusterError, match="never start"):
         site.wait(70)
 
@@ -162,13 +162,13 @@ def test_a_limit_of_one_partition_among_several_is_waited_out(site):
     ],
 )
 def test_a_reason_that_never_clears_ends_the_run_with_its_remedy(site, reason, remedy):
-    site.new_job = Job("PENDING", "main", reason)
+    site.new_job = SlurmJob("PENDING", "main", reason)
     with pytest.raises(ClusterError, match=f"{reason}.*{remedy}"):
         site.wait(10)
 
 
 @pytest.mark.parametrize(
-    "job", [Job("PENDING", "main", "PartitionNodeLimit"), Job("EXPEDITING", "main")]
+    "job", [SlurmJob("PENDING", "main", "PartitionNodeLimit"), SlurmJob("EXPEDITING", "main")]
 )
 def test_a_job_that_may_yet_start_is_waited_for(site, job):
     site.new_job = job
@@ -181,7 +181,7 @@ TIMED_OUT = "2027-01-02 10:00:00,000 - distributed.dask_worker - INFO - Timed ou
 
 
 def test_workers_that_cannot_reach_the_driver_end_the_run_promptly(site, tmp_path):
-    site.new_job = Job("RUNNING")
+    site.new_job = SlurmJob("RUNNING")
     site.wait(125)
     (tmp_path / "1.log").write_text(TIMED_OUT)
     site.end("1", "FAILED")

@@ -65,7 +65,7 @@ def distance(answer: Answer, world: World) -> np.ndarray:
     """mean hops on the true graph from the top suspects to the source"""
     # Where no node is scored all tie, so that giving no answer is as good as guessing.
     top = answer.scores >= lowest_tie(answer.scores.max(axis=1))[:, np.newaxis]
-    return np.array([world.hops[row].sum() for row in top]) / top.sum(axis=1)
+    return np.array([hops.sum() / len(hops) for hops in map(world.hops.compress, top)])
 
 
 @_metric(optional=True)

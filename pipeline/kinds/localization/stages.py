@@ -114,18 +114,21 @@ def _map(trials: Trials, at: Labels) -> Map:
 @_stage
 def localize(trials: Trials) -> None:
     """Score the suspects with each method. Cells that have the same map share the work."""
-    by_map: dict[Any, dict[str, dict[int, Made]]] = defaultdict(lambda: defaultdict(dict))
-    for at, results in trials.pending("localize"):
-        seen = trials.product("observe", at)
-        on_map = by_map[trials.product("perturb", at)][at["locator"]]
-        on_map.setdefault(id(seen), Made(seen, at, [])).results.extend(results)
+    left = np.flatnonzero(trials.state == State.PENDING)
+    maps, seen = trials.by_result("perturb"), trials.by_result("observe")
+    by_map: dict[Map, dict[str, dict[int, Made]]] = defaultdict(lambda: defaultdict(dict))
+    for result, label in zip(left.tolist(), trials.block.labels("locator", left), strict=True):
+        cells, cell = by_map[maps[result].product][label], seen[result]
+        if id(cell) not in cells:
+            at = {**cell.at, **maps[result].at, "locator": label}
+            cells[id(cell)] = Made(cell.product, at, [])
+        cells[id(cell)].results.append(result)
     trials.made["localize"] = {}
     for wrong, by_locator in by_map.items():
         shared = NetworkMap(wrong.network)
-        for label, by_observations in by_locator.items():
-            cells = list(by_observations.values())
+        for label, cells in by_locator.items():
             together = trials.setup.chosen["locator"][label].batched and not trials.setup.alone
-            for batch in [cells] if together else [[cell] for cell in cells]:
+            for batch in [[*cells.values()]] if together else [[each] for each in cells.values()]:
                 _answer(trials, wrong, shared, batch)
 
 

@@ -52,6 +52,13 @@ class Setup:
     def entering(self) -> dict[str, list[Axis]]:
         return {step: [axis for axis in self.axes if axis.stage == step] for step in INPUTS}
 
+    def worth_naming(self, at: Labels) -> Labels:
+        return {axis: label for axis, label in at.items() if axis not in self._at_default}
+
+    @cached_property
+    def _at_default(self) -> set[str]:
+        return {axis.name for axis in self.axes if self.at.get(axis.name, ...) == axis.default}
+
     @cached_property
     def varying(self) -> dict[str, list[str]]:
         """The axes along which each step's products differ within a block."""
@@ -89,6 +96,9 @@ class Trials:
         """What an earlier step made for the cell with these labels."""
         return self.made[step][itemgetter(*self.setup.varying[step])(at)].product
 
+    def by_result(self, step: str) -> dict[int, Made]:
+        return {result: made for made in self.made[step].values() for result in made.results}
+
     def pending(self, step: str) -> list[tuple[Labels, list[int]]]:
         """The labels of each product that is needed, and the results that need it."""
         axes, left = self.setup.varying[step], np.flatnonzero(self.state == State.PENDING)
@@ -125,8 +135,9 @@ class Trials:
     @contextmanager
     def attempt(self, step: str, at: Labels, results: list[int]) -> Iterator[None]:
         """If the work fails, settle the results that depend on it, and let the rest go on."""
+        called = [axis.name for axis in self.setup.entering[step] if axis.choose]
         try:
-            with self.recorder.call((axis.name for axis in self.setup.entering[step]), at):
+            with self.recorder.call(called, self.setup.worth_naming(at)):
                 yield
         except Unreachable:
             self.state.flat[results] = State.UNREACHABLE
