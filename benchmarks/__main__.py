@@ -29,6 +29,20 @@ AREAS = [
     for path in sorted(Path(__file__).parent.glob("*.py"))
     if re.search("^CASES", path.read_text(encoding="utf-8"), re.MULTILINE)
 ]
+# The cases of the manual's page on performance, for `python -m benchmarks manual`.
+MANUAL = [
+    r"competition: .*(all of `sl|polled by strength|900 matches|SIR run, `rand` of 10,)",
+    r"files: ",
+    r"influence: .*(email|mesh|BA 1,000,000)",
+    r"localization: `sl.*(`er`, 300|lptva, a path)|localization: .*robust, `er`",
+    r"outbreaks: ",
+    r"rankings: (closeness|betweenness|pagerank|eigenvector|k_shell), (G\(|100 x)",
+    r"robust: robust, (ER of 1,000, 300 observers \(|BA of 100,000|a file|snapshot)",
+    r"spreads: (SIR, recovery 0.5|normal)",
+    r"stages: (draw er|SI at β = 0.5,|fluctuate.*,) (er )?of 100,000",
+    r"sweep: (a cell of|the same|`sl.sweep|`spreadlab)",
+    r"weights: .*(ER|BA) 10,000 with lengths",
+]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -118,7 +132,7 @@ def row(case: Case, measured: dict[str, Any]) -> str:
 def main(pattern: str = "") -> int:
     print(f"{platform.platform()}, {os.cpu_count()} cores, Y = {duration(yardstick())}\n")
     print("| work | size | time | in Y | fastest rival | lead | peak memory |\n" + "|---" * 7 + "|")
-    failures = 0
+    failures, pattern = 0, "|".join(MANUAL) if pattern == "manual" else pattern
     for area in AREAS:
         for index, case in enumerate(cases_of(area)):
             if re.search(pattern, f"{area}: {case.work} ({case.size})"):
