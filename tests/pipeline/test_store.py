@@ -2,7 +2,6 @@ import errno
 import json
 import os
 import pickle
-import tracemalloc
 import warnings
 from itertools import count
 from pathlib import Path
@@ -365,11 +364,8 @@ def test_memory_follows_the_results_and_not_the_axes(store):
     sweep(**TINY | wide, seeds=1, methods="pearson", store=store)
     sweep(**TINY | {"d_J": [0]}, seeds=150, methods="pearson", store=store)
     sweep(**TINY | {"d_J": np.arange(40) / 50}, seeds=1, methods="pearson", store=store)
-    tracemalloc.start()
     ds = sl.open(store).localization
-    held, _ = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert held < ds.precision.nbytes / 4
+    assert len(pickle.dumps(ds)) < ds.precision.nbytes / 4
 
 
 def test_a_variable_saved_with_the_labels_in_another_order_mislabels_nothing(store):
