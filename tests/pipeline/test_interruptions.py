@@ -3,6 +3,7 @@ import random
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
 import xarray as xr
@@ -126,21 +127,22 @@ def test_twenty_kills_during_creation_and_extension_change_nothing(tmp_path, sto
     second = study_file(tmp_path, "second.toml", beta=[0.9, 0.5], seeds=2200, **more)
     moments, killed = random.Random(0), 0
 
-    def metadata_time():
-        file = store / "competition" / "zarr.json"
-        return file.stat().st_mtime_ns if file.exists() else store.exists()
+    def locking_time():
+        with suppress(FileNotFoundError):
+            return (store / ".lock-lease").stat().st_mtime_ns
+        return None
 
     for study in (first, second):
         assert spreadlab("run", study, "--out", tmp_path / "whole.zarr").returncode == 0
         for attempt in range(10):
-            before = metadata_time()
+            before = locking_time()
             with subprocess.Popen(
                 command_line("run", study, "--out", store, "--block-size", 1),
                 stderr=subprocess.DEVNULL,
             ) as driver:
-                wait_for(lambda before=before: metadata_time() != before)
+                wait_for(lambda before=before: locking_time() not in (before, None))
                 # The first few land in the rewriting of the layout, the others among the results.
-                time.sleep(moments.uniform(0, 0.02 if attempt < 5 else 2.5))
+                time.sleep(moments.uniform(0, 0.3 if attempt < 5 else 3))
                 driver.kill()
             killed += driver.returncode == -signal.SIGKILL
         assert spreadlab("run", study, "--out", store).returncode == 0
