@@ -220,13 +220,13 @@ def _place_of_old_results(store: Store, study: GroupStudy, axis: str, gone: Coll
     return labels.pop() if labels else study.axes[axis][0]
 
 
-def _slabs_of(group: Group, key: Key, twins: Collection[str] = ()) -> Iterator[tuple[Table, Box]]:
+def _slabs_of(group: Group, key: Key, axes: Collection[str]) -> Iterator[tuple[Table, Box]]:
     whole = key.label is None or key.axis not in group.manifest.axes
     label = group.manifest.settings.get(key.axis) if whole else key.label
     if key.label not in (None, label) or label not in group.manifest.axes.get(key.axis, [label]):
         return
     for table in group.tables:
-        for axis in [None] if whole else {key.axis, *twins} & set(table.dims):
+        for axis in [None] if whole else set(axes) & set(table.dims):
             for slab in group.stored_slabs(table, {axis: [label]} if axis else None):
                 yield table, slab
 
@@ -234,13 +234,12 @@ def _slabs_of(group: Group, key: Key, twins: Collection[str] = ()) -> Iterator[t
 def _count(group: Group, key: Key) -> int:
     return sum(
         int(np.isin(group.get(table, table.state, slab), [State.DONE, State.UNREACHABLE]).sum())
-        for table, slab in _slabs_of(group, key)
+        for table, slab in _slabs_of(group, key, [key.axis])
     )
 
 
 def _clear(group: Group, key: Key, study: GroupStudy) -> None:
-    twins = [axis.name for axis in study.kind.axes if axis.same_as == key.axis]
-    for table, slab in _slabs_of(group, key, twins):
+    for table, slab in _slabs_of(group, key, study.kind.with_twins(key.axis)):
         state = group.get(table, table.state, slab)
         group.set(table, table.state, slab, np.minimum(state, np.int8(State.PENDING)))
         for name, variable in table.variables.items():

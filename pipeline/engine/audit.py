@@ -99,9 +99,7 @@ def audit(store: Store, study: Study, drive: Callable[[Sequence[Plan], Ledger], 
     for plan, block in samples.items():
         everything = [(axis, label) for axis in plan.chosen for label in plan.chosen[axis]]
         for axis, label in everything if store.manifests[plan.group].unrecorded else plan.own:
-            used = np.any(
-                [block.at({a: label}) for a in _with_twins(plan.variant.request, axis)], 0
-            )
+            used = np.any([block.at({a: label}) for a in plan.kind.with_twins(axis)], 0)
             key = Key(plan.group, axis, label if axis in store.manifests[plan.group].axes else None)
             verdicts[key] += wrong[plan][used].tolist()
     changed = [key for key, each in verdicts.items() if each and all(each)]
@@ -144,10 +142,6 @@ def _check_data(store: Store, study: GroupStudy, key: Key) -> None:
     note(f"This study shares too little with the stored results of the {key} to recompute any.")
 
 
-def _with_twins(request: Request, axis: str) -> list[str]:
-    return [axis, *(each.name for each in request.kind.axes if each.same_as == axis)]
-
-
 def _samples(group: Group, study: GroupStudy, key: Key) -> dict[Plan, Block] | None:
     """From the kind's first table. None if it has results, but none that the study can remake."""
     manifest, table = group.manifest, group.tables[0]
@@ -165,11 +159,10 @@ def _samples(group: Group, study: GroupStudy, key: Key) -> dict[Plan, Block] | N
         for axis in request.entries
     }
     request = replace(request, entries=entries, labels=dict(request.labels))
-    for attempt in (lambda: request, lambda: _with_stored_built_ins(request, group)):
-        samples = dict(_from_slabs(group, attempt(), slabs))
-        if samples or not slabs:
-            return samples
-    return None
+    samples = dict(_from_slabs(group, request, slabs))
+    if samples or not slabs:
+        return samples
+    return dict(_from_slabs(group, _with_stored_built_ins(request, group), slabs)) or None
 
 
 def _with_stored_built_ins(request: Request, group: Group) -> Request:

@@ -213,5 +213,9 @@ class Kind(ABC):
     def dims(self) -> list[str]:
         return list(dict.fromkeys(axis for table in self.tables for axis in table.dims))
 
+    def with_twins(self, name: str) -> list[str]:
+        """An axis, and those that repeat its labels."""
+        return [name, *(axis.name for axis in self.axes if axis.same_as == name)]
+
     def axis(self, name: str) -> Axis:
         return next(axis for axis in self.axes if axis.name == name)
