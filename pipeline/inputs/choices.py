@@ -42,7 +42,7 @@ class Choice:
     """A built-in or a user's own function, with its settings bound.
 
     Attributes:
-        builtin: its name, or None for a user's own.
+        builtin: its name, or None for a user's own. Only the adapters in this folder ask.
         identity: how a store recognizes it: its `name` or a digest of its `code`, and its settings.
         defaults: the settings that a store from before they existed has in effect.
         declared: what the user has said about it.
@@ -56,6 +56,11 @@ class Choice:
     defaults: dict[str, Any] = field(default_factory=dict, kw_only=True)
     declared: dict[str, Any] = field(default_factory=dict, kw_only=True)
     data: Callable[[], str] = field(default=str, kw_only=True)
+
+    @property
+    def stream_name(self) -> str:
+        """What keys its random draws. An edit or a new label leaves a user's draws as they were."""
+        return self.builtin or "own"
 
 
 def choose(kind: str, argument: Any, table: BuiltIns, folder: Path = Path()) -> Choice:

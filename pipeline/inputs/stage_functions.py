@@ -99,15 +99,21 @@ def _log_probabilities(values: np.ndarray, label: str) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Modification(Choice):
-    """`function(network, d_J, rng)` gives the wrong map. Some are known to do `nothing_at_zero`."""
+    """`function(network, d_J, rng)` gives the wrong map.
 
-    nothing_at_zero: bool
+    Some are known to do `nothing_at_zero`, and one does `nothing_ever`.
+    """
+
+    nothing_at_zero: bool = False
+    nothing_ever: bool = False
 
 
 def choose_modification(argument: Any, folder: Path = Path()) -> Modification:
     choice = choose("modification", argument, MODIFICATIONS | {"none": _unmodified}, folder)
-    adapted = choice if choice.builtin else replace(choice, function=partial(_own_map, choice))
-    return Modification(**vars(adapted), nothing_at_zero=bool(choice.builtin))
+    if choice.builtin:
+        never = choice.builtin == "none"
+        return Modification(**vars(choice), nothing_at_zero=True, nothing_ever=never)
+    return Modification(**vars(replace(choice, function=partial(_own_map, choice))))
 
 
 def _unmodified(network: Network, d_J: float, rng: np.random.Generator) -> Network:
@@ -123,14 +129,24 @@ def _own_map(choice: Choice, network: Network, d_J: float, rng: np.random.Genera
 class Spread(Choice):
     """`function(network, source, beta, rng)` gives each node's time.
 
-    `told(network, beta)` gives what methods learn of it: β, if that plays a part, and a link's
-    delay, if that is known. `uses_beta(network)` says whether β changes the times at all. A
-    built-in's `link_delays(network, beta, rng)` are those that `function` draws from that stream.
+    Attributes:
+        told: `told(network, beta)` gives what methods learn of it: β, if that plays a part, and a
+            link's delay, if that is known.
+        uses_beta: `uses_beta(network)` says whether β changes the times at all.
+        link_delays: `link_delays(network, beta, rng)` gives those that `function` draws from that
+            stream, where they are known.
+        reaches_all: it is known to infect everyone in the end.
+        ignores: the axes that must not change its draws.
+        why_no_beta: why a method that needs β is left out where none is told. With no reason, the
+            method gets None.
     """
 
     told: Callable[[Network, float], tuple[float | None, Delay | None]]
     uses_beta: Callable[[Network], bool]
     link_delays: Callable[..., np.ndarray] | None = None
+    reaches_all: bool = False
+    ignores: tuple[str, ...] = ()
+    why_no_beta: str = ""
 
 
 def choose_spread(argument: Any, folder: Path = Path()) -> Spread:
@@ -138,10 +154,14 @@ def choose_spread(argument: Any, folder: Path = Path()) -> Spread:
     if choice.builtin:
         model = MODELS_OF_SPREAD[choice.builtin]
         settings = {name: choice.identity[name] for name in choice.defaults}
-        told = partial(_told_of_built_in, model, settings)
-        links = partial(model.link_delays, **settings)
         return Spread(
-            **vars(choice), told=told, uses_beta=lambda _: model.uses_beta, link_delays=links
+            **vars(choice),
+            told=partial(_told_of_built_in, model, settings),
+            uses_beta=lambda _: model.uses_beta,
+            link_delays=partial(model.link_delays, **settings),
+            reaches_all="recovery" not in settings,
+            ignores=() if model.uses_beta else ("beta",),
+            why_no_beta="delays in continuous time, or along weighted links, have no β",
         )
     adapted = replace(choice, function=partial(_own_times, choice))
     names_beta = "beta" in offered_to(choice.function, ["beta"])

@@ -108,7 +108,7 @@ class Grid(Plan):
             return np.reshape(marks, [-1 if each == axis else 1 for each in table.dims])
 
         modifications = [self.chosen["modification"][label] for label in self.axes["modification"]]
-        modifies = along("modification", [each.builtin != "none" for each in modifications])
+        modifies = along("modification", [not each.nothing_ever for each in modifications])
         able = along("locator", [label in self._able for label in self.axes["locator"]])
         return able & (modifies | along("d_J", [d_J == 0 for d_J in self.axes["d_J"]]))
 
@@ -123,11 +123,8 @@ class Grid(Plan):
                     f"a snapshot has no times. Choose among {others}, or a method of yours that "
                     "names `snapshot`"
                 )
-            elif locator.needs_beta and self._spread.builtin and None in rates:
-                unable[label] = (
-                    "delays in continuous time, or along weighted links, have no β. A method can "
-                    "take `delay` in its place"
-                )
+            elif locator.needs_beta and None in rates and (why := self._spread.why_no_beta):
+                unable[label] = f"{why}. A method can take `delay` in its place"
         return unable
 
     def _why_left_out(self) -> str:
@@ -136,7 +133,7 @@ class Grid(Plan):
 
     def _check_snapshot(self) -> None:
         never_stopped = self.at["stop_time"] is None and self.at["stop_share"] == 1
-        if self.at["snapshot"] and never_stopped and self._spread.builtin in ("si", "delays"):
+        if self.at["snapshot"] and never_stopped and self._spread.reaches_all:
             raise InputError(
                 "a snapshot at the end of this spread shows everyone infected: give a stop_time, "
                 "or a stop_share below 1"
@@ -163,10 +160,7 @@ class Grid(Plan):
     def setup(self, network: str, *, raises: bool) -> Setup:
         chosen = self.chosen | {"network": {network: self.chosen["network"][network]}}
         alone = "cpu_time" in self.requested
-        # A user's spread keeps the draws that it has always had.
-        has_no_beta = self._spread.builtin and not self._spread.uses_beta(self.samples[network])
-        unused = ("beta",) if has_no_beta else ()
-        told = self._told[network]
+        told, unused = self._told[network], self._spread.ignores
         return Setup(self.kind.axes, self._metrics, self.at, chosen, told, unused, alone, raises)
 
     def jobs(self, ledger: Ledger, executor: Executor) -> Iterator[Job]:
