@@ -18,7 +18,7 @@ from spreadlab.engine.blocks import Pace
 from spreadlab.engine.job import step
 from spreadlab.engine.runs import Run
 from spreadlab.kinds.localization import grid
-from spreadlab.kinds.table import study_of
+from spreadlab.kinds.registry import study_of
 from spreadlab.storage.schema import State
 
 WORKERS = 500

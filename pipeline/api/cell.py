@@ -12,7 +12,7 @@ from spreadlab.kinds.localization import stages
 from spreadlab.kinds.localization.axes import PAPER_METHODS
 from spreadlab.kinds.localization.grid import Grid, chain
 from spreadlab.kinds.localization.trials import Setup, Trials
-from spreadlab.kinds.table import study_of
+from spreadlab.kinds.registry import study_of
 from spreadlab.storage.results import labelled
 from spreadlab.tasks.errors import InputError
 

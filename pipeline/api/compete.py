@@ -6,7 +6,7 @@ from typing import Any
 import xarray as xr
 
 from spreadlab.engine.runs import Run
-from spreadlab.kinds.table import study_of
+from spreadlab.kinds.registry import study_of
 from spreadlab.storage.store import Location
 
 _OF_THE_RUN = ("store", "client", "workers", "recompute", "progress")

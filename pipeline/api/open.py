@@ -1,6 +1,6 @@
 """`open`."""
 
-from spreadlab.kinds.table import KINDS
+from spreadlab.kinds.registry import KINDS
 from spreadlab.storage.results import Results, dataset
 from spreadlab.storage.store import Location, Store
 

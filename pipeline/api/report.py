@@ -13,7 +13,7 @@ from spreadlab.api.open import open as open_store
 from spreadlab.api.status import status
 from spreadlab.drawing.selection import with_all_axes
 from spreadlab.engine.status import totals
-from spreadlab.kinds.table import KINDS
+from spreadlab.kinds.registry import KINDS
 from spreadlab.reporting import folder
 from spreadlab.reporting.page import write_page
 from spreadlab.reporting.parts import Remark, Section

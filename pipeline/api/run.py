@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from spreadlab.engine.runs import Run
 from spreadlab.engine.study import Study
-from spreadlab.kinds.table import study_of
+from spreadlab.kinds.registry import study_of
 from spreadlab.storage.results import Results
 from spreadlab.storage.store import Location
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from spreadlab.cluster.local import allowed_cores
 from spreadlab.inputs.choices import checked
-from spreadlab.inputs.entrants import Entrant, entrant
 from spreadlab.inputs.networks import as_network, say_what_is_lacking
+from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.inputs.values import whole_number
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
@@ -104,7 +104,7 @@ def spreaders(
         graph = as_network(network, seed=seed, directed=directed, weights=weights, **reading)
         if k > graph.n_nodes:
             raise InputError(f"k is {k:,}, but the network has only {graph.n_nodes:,} nodes")
-        picker = entrant(method, {_NAME: graph}, Path())
+        picker = choose_ranking(method, {_NAME: graph}, Path())
         picker.check_size(_NAME, k)
         say_what_is_lacking(picker.label, LEFT_OUT.get(picker.builtin or "", ()), graph)
         if spread == "sir" and infection is None:
@@ -128,7 +128,7 @@ def spreaders(
 
 
 def _picked(
-    picker: Entrant,
+    picker: Ranking,
     contagion: models.Contagion,
     k: int,
     tie_order: np.ndarray,

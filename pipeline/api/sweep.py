@@ -7,7 +7,7 @@ import xarray as xr
 
 from spreadlab.engine.runs import Run
 from spreadlab.kinds.localization.axes import PAPER_METHODS
-from spreadlab.kinds.table import study_of
+from spreadlab.kinds.registry import study_of
 from spreadlab.storage.store import Location
 
 _HOW_TO_RUN = ("store", "client", "workers", "block_size", "recompute", "progress")

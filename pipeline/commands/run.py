@@ -53,7 +53,7 @@ def command(
     from spreadlab.cluster import ClusterError
     from spreadlab.engine.runs import Run
     from spreadlab.io.notes import note
-    from spreadlab.kinds.table import study_of
+    from spreadlab.kinds.registry import study_of
 
     out = out or Path(f"{Path(study).stem}.zarr")
     run = Run(

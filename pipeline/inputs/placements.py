@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spreadlab.inputs.choices import Choice, choose
-from spreadlab.inputs.entrants import Entrant, as_entrant
+from spreadlab.inputs.rankings import Ranking, as_ranking
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.rankings import RANKINGS
 from spreadlab.tasks.localization.placement import PLACEMENTS, by_ranking
@@ -22,11 +22,11 @@ def choose_placement(argument: Any, folder: Path = Path()) -> Choice:
     choice = choose("placement", argument, PLACEMENTS | rankings, folder)
     if choice.builtin in PLACEMENTS:
         return choice
-    return replace(choice, function=partial(_highest_ranked, as_entrant(choice)))
+    return replace(choice, function=partial(_highest_ranked, as_ranking(choice)))
 
 
 def _highest_ranked(
-    ranking: Entrant, network: Network, budget: int, rng: np.random.Generator
+    ranking: Ranking, network: Network, budget: int, rng: np.random.Generator
 ) -> np.ndarray:
     if ranking.builtin:
         scores = _built_in_scores(ranking.function, network)

@@ -1,1 +1,1 @@
-"""The kinds of study, a folder each. `table.py` lists them."""
+"""The kinds of study, a folder each. `registry.py` lists them."""

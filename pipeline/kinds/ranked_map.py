@@ -10,7 +10,7 @@ from dask.delayed import Delayed
 from spreadlab.engine.calls import Watch
 from spreadlab.engine.executors import Executor
 from spreadlab.engine.job import Job, literal, new_family, step
-from spreadlab.inputs.entrants import Entrant
+from spreadlab.inputs.rankings import Ranking
 from spreadlab.inputs.stage_functions import Modification
 from spreadlab.tasks.errors import Unreachable
 from spreadlab.tasks.graph.network import Network
@@ -93,7 +93,7 @@ class RankedMap:
 
         return _WrongMap(task, at, partial(RankedMap, at=at, executor=self._executor))
 
-    def ranked(self, label: str, entrant: Entrant, k: int, key: Key) -> Awaited:
+    def ranked(self, label: str, entrant: Ranking, k: int, key: Key) -> Awaited:
         """Its result is a `Ranked`. An entrant that draws nothing is asked once, whatever `key`."""
         if entrant.given:
             return Awaited(None, result=entrant.given[self.at["network"]])
@@ -102,7 +102,7 @@ class RankedMap:
         return job if entrant.draws else self._drawless.setdefault((label, k * entrant.picks), job)
 
     def _task(
-        self, entrant: Entrant, k: int, key: Key, at: Mapping[str, Any], watch: Watch
+        self, entrant: Ranking, k: int, key: Key, at: Mapping[str, Any], watch: Watch
     ) -> Delayed:
         name = entrant.builtin
         if name not in SPLIT or len(parts := SPLIT[name].parts(self.network)) < 2:
@@ -135,7 +135,7 @@ def perturb(network: Network, order: tuple[Modification, float, Key, Watch, Any]
         return None
 
 
-def rank(network: Network, order: tuple[Entrant, int, Key, Watch, Any]) -> Ranked:
+def rank(network: Network, order: tuple[Ranking, int, Key, Watch, Any]) -> Ranked:
     entrant, k, key, watch, at = order
     with watch.opened() as recorder, recorder.call(["ranking"], at):
         return entrant.rank(at["network"], network, k, stream(*key))

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from spreadlab.engine.kind import Request
-from spreadlab.inputs.entrants import Entrant, entrant
 from spreadlab.inputs.networks import NetworkSource, network_source
+from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.inputs.stage_functions import Modification, choose_modification
 from spreadlab.inputs.values import whole_number
 from spreadlab.tasks.graph.network import Network
@@ -16,9 +16,9 @@ def read_network(argument: Any, request: Request) -> NetworkSource:
     return network_source(argument, request.folder, **reading)
 
 
-def read_ranking(argument: Any, request: Request) -> Entrant:
+def read_ranking(argument: Any, request: Request) -> Ranking:
     """The networks must have been read before."""
-    return entrant(argument, _Graphs(request), request.folder)
+    return choose_ranking(argument, _Graphs(request), request.folder)
 
 
 def read_modification(argument: Any, request: Request) -> Modification:

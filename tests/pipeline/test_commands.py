@@ -5,7 +5,7 @@ import spreadlab as sl
 from spreadlab.commands import main
 from spreadlab.engine.study import BUILT_IN
 from spreadlab.io.datasets import Unavailable
-from spreadlab.kinds.table import study_of
+from spreadlab.kinds.registry import study_of
 
 STUDY = """
 [localization]

@@ -18,7 +18,7 @@ from spreadlab.inputs.values import fractions, trials
 from spreadlab.kinds.localization.axes import AXES
 from spreadlab.kinds.localization.kind import Localization
 from spreadlab.kinds.localization.metrics import METRICS, Metric
-from spreadlab.kinds.table import KINDS
+from spreadlab.kinds.registry import KINDS
 from spreadlab.storage.schema import Table, Variable
 
 

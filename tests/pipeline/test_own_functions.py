@@ -12,7 +12,7 @@ from studies import SMALL, sweep
 
 import spreadlab as sl
 from spreadlab.inputs.choices import choose
-from spreadlab.kinds.table import KINDS
+from spreadlab.kinds.registry import KINDS
 from spreadlab.tasks.localization.localize import LOCATORS
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.observations import Observations

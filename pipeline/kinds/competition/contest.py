@@ -15,8 +15,8 @@ from spreadlab.engine.job import Job
 from spreadlab.engine.kind import Plan, Variant
 from spreadlab.engine.ledger import Ledger
 from spreadlab.inputs.choices import path_in
-from spreadlab.inputs.entrants import Entrant, entrant
 from spreadlab.inputs.networks import NetworkModel
+from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.io.files import read_nodes
 from spreadlab.kinds.competition.schedule import jobs
 from spreadlab.kinds.competition.tables import MATCHES
@@ -89,9 +89,12 @@ class Contest(Plan):
                 )
 
     @cached_property
-    def entrants(self) -> dict[str, Entrant]:
+    def entrants(self) -> dict[str, Ranking]:
         """The rankings by name. Chained ties need those of the ten that sit out."""
-        ten = {name: replace(entrant(name, {}, Path()), label=f"{name}, for ties") for name in TEN}
+        ten = {
+            name: replace(choose_ranking(name, {}, Path()), label=f"{name}, for ties")
+            for name in TEN
+        }
         entered = (replace(each, label=label) for label, each in self.rankings.items())
         return ten | {self.names[each.label]: each for each in entered}
 
@@ -169,7 +172,7 @@ class Contest(Plan):
         return seconds
 
 
-def _name(label: str, ranking: Entrant) -> str:
+def _name(label: str, ranking: Ranking) -> str:
     as_in_the_paper = ranking.identity == {"name": ranking.builtin} | ranking.defaults
     return ranking.identity["name"] if as_in_the_paper else f"own {label}"
 

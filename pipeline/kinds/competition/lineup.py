@@ -9,7 +9,7 @@ from dask.delayed import Delayed
 
 from spreadlab.engine.executors import Executor
 from spreadlab.engine.job import literal, step
-from spreadlab.inputs.entrants import Entrant
+from spreadlab.inputs.rankings import Ranking
 from spreadlab.kinds.competition.field import Conditions, Field, set_up
 from spreadlab.kinds.ranked_map import Awaited, RankedMap
 from spreadlab.tasks.influence.competition.assign import check_size, picks_needed
@@ -60,7 +60,7 @@ class Lineup:
         names = self._names if self.map.result else ()
         return {name: self.ranking(self.contest.entrants[name]) for name in names}
 
-    def ranking(self, entrant: Entrant) -> Awaited:
+    def ranking(self, entrant: Ranking) -> Awaited:
         # A built-in picker's first draw is its order of ties, which is then everyone's.
         ties = entrant.picks and entrant.builtin
         purpose = ["ties"] if ties else ["ranking", entrant.builtin or "own"]

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import spreadlab as sl
-from spreadlab.inputs.entrants import entrant
+from spreadlab.inputs.rankings import choose_ranking
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.influence.pickers import PICKERS
@@ -19,7 +19,7 @@ LETTERED = to_network(nx.path_graph("abcde"))
 
 
 def top_two(argument, network, folder=Path()):
-    entered = entrant(argument, {"path": network}, folder)
+    entered = choose_ranking(argument, {"path": network}, folder)
     entered.check_size("path", 2)
     return network.labels[entered.rank("path", network, 2, rng(0)).top(2, np.arange(5))].tolist()
 
@@ -96,6 +96,6 @@ def test_a_picker_can_place_observers():
 @pytest.mark.parametrize("name", [*RANKINGS, *PICKERS])
 def test_a_built_in_draws_just_if_it_says_so(name):
     network, stream = to_network(nx.karate_club_graph()), rng(0)
-    entered = entrant(name, {}, Path())
+    entered = choose_ranking(name, {}, Path())
     entered.rank("karate", network, 3, stream)
     assert entered.draws == (stream.random() != rng(0).random())
