@@ -13,7 +13,7 @@ from spreadlab.kinds.localization.axes import PAPER_METHODS
 from spreadlab.kinds.localization.grid import Grid, chain
 from spreadlab.kinds.localization.trials import Setup, Trials
 from spreadlab.kinds.registry import study_of
-from spreadlab.storage.results import labelled
+from spreadlab.storage.results import as_dataset
 from spreadlab.tasks.errors import InputError
 
 
@@ -42,8 +42,29 @@ def cell(
 ) -> Delayed:
     """One cell as a Dask chain: build → propagate → perturb → localize → score.
 
-    It takes one `network`, one `seed`, any `methods`, and one value of each other setting of
-    `sweep`, which explains them.
+    The settings are those of `sweep`, with one value each.
+
+    Args:
+        network: a name, a path or a graph.
+        beta: the infection rate, in (0, 1].
+        r: the share of the nodes that observe, in (0, 1].
+        modification: how the map is made wrong, such as "hide".
+        d_J: how wrong it is made, as a Jaccard distance in [0, 1).
+        seed: the trial's number.
+        methods: any number of built-in locators and functions.
+        spread: "si", "sir", "delays" or a function.
+        placement: how observers are chosen.
+        observers: how many there are, in place of `r`.
+        stop_time: how long after its start the spread is looked at.
+        stop_share: or the share of the nodes at which it is.
+        snapshot: whether methods see who is infected, in place of observers' times.
+        clock_noise: the standard deviation of the error in each observer's time.
+        told_beta: the β that methods are told, if not the true one.
+        told_delay_mean: the mean delay of a link that they are told, likewise.
+        told_delay_spread: its standard deviation, likewise.
+        directed: whether links have direction. By default, if the network declares it.
+        weights: "strength" or "length" to use the links' weights.
+        cpu_time: whether to time each method.
 
     Returns:
         What computes to that cell of a sweep's Dataset, along `locator`.
@@ -62,7 +83,7 @@ def cell(
 def score(trials: Trials) -> xr.Dataset:
     """The last stage, with its result labelled."""
     table = trials.block.table
-    ds = labelled(table, trials.block.axes, stages.score(trials).variables)
+    ds = as_dataset(table, trials.block.axes, stages.score(trials).variables)
     return ds.squeeze(table.dims[:-1])
 
 

@@ -10,9 +10,8 @@ import pandas as pd
 import xarray as xr
 
 from spreadlab.api.open import open as open_store
-from spreadlab.api.status import status
+from spreadlab.api.status import status, totals
 from spreadlab.drawing.selection import with_all_axes
-from spreadlab.engine.status import totals
 from spreadlab.kinds.registry import KINDS
 from spreadlab.reporting import folder
 from spreadlab.reporting.page import write_page

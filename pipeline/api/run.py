@@ -75,9 +75,9 @@ def start(
     """Start a study in the background, and return once it is under way. A notebook shows it live.
 
     Args:
-        study: as for `run`, and so are all the others.
+        study: the name of a built-in study, the path of a TOML file, or a dict of its sections.
         store: a zarr store to create, resume or extend.
-        client: where it runs.
+        client: where it runs, as for `run`.
         workers: the most cores to use.
         block_size: the most cells in one chain of tasks.
         recompute: labels whose stored results are to be replaced.

@@ -96,9 +96,29 @@ def simulate(
 ) -> Simulation:
     """The graphs, spread and observations of one cell of a sweep, to debug a method on.
 
-    It takes one `network`, one `seed`, and one value of each other setting of `sweep`, which
-    explains them. `source` is the label of the node to start from, in place of the seed's own.
-    `methods` change nothing, and are taken so that a cell's settings can be passed as they are.
+    The settings are those of `sweep`, with one value each.
+
+    Args:
+        network: a name, a path or a graph.
+        beta: the infection rate, in (0, 1].
+        r: the share of the nodes that observe, in (0, 1].
+        modification: how the map is made wrong, such as "hide".
+        d_J: how wrong it is made, as a Jaccard distance in [0, 1).
+        seed: the trial's number.
+        source: the label of the node to start from, in place of the seed's own.
+        methods: unused, so that a cell's settings can be passed as they are.
+        spread: "si", "sir", "delays" or a function.
+        placement: how observers are chosen.
+        observers: how many there are, in place of `r`.
+        stop_time: how long after its start the spread is looked at.
+        stop_share: or the share of the nodes at which it is.
+        snapshot: whether methods see who is infected, in place of observers' times.
+        clock_noise: the standard deviation of the error in each observer's time.
+        told_beta: the β that methods are told, if not the true one.
+        told_delay_mean: the mean delay of a link that they are told, likewise.
+        told_delay_spread: its standard deviation, likewise.
+        directed: whether links have direction. By default, if the network declares it.
+        weights: "strength" or "length" to use the links' weights.
 
     Returns:
         The trial, up to the point where a method takes over.

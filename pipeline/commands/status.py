@@ -7,8 +7,7 @@ import click
 @click.argument("store", type=click.Path(path_type=Path))
 def command(store: Path) -> None:
     """Show what a store has done and what is left, also during a run."""
-    from spreadlab.api.status import status
-    from spreadlab.engine.status import totals
+    from spreadlab.api.status import status, totals
 
     counts = status(store)
     if counts.empty:

@@ -78,12 +78,10 @@ def admit(
             manifest.n_chunks = store.group(name).count_chunks()
     known = [name for name in study.groups if name in store.manifests]
     for name in known:
-        if (
-            store.manifests[name].extra
-            or store.manifests[name].kind != study.groups[name].kind.name
-        ):
-            study.groups[name] = GroupStudy(study.groups[name].requests, store.manifests[name])
-        _assume_defaults(store.manifests[name], study.groups[name])
+        manifest, group = store.manifests[name], study.groups[name]
+        if manifest.extra or manifest.kind != group.kind.name:
+            group = study.groups[name] = GroupStudy(group.requests, manifest)
+        _assume_defaults(manifest, group)
     changes = {
         key: change
         for name in known
@@ -94,7 +92,7 @@ def admit(
     counts = {key: _count(store.group(key.group), key) for key in [*changes, *replaced]}
     for key, count in counts.items():
         if count and key not in replaced:
-            raise mismatch(store, [key], changes[key])
+            raise mismatch(store, [key], changes[key], _could_be_an_axis(key, store, study))
     places = {
         (name, axis): _place_of_old_results(store, study.groups[name], axis, counts)
         for name in known
@@ -108,13 +106,17 @@ def admit(
             note(f"Dropping all {count:,} results of the {key}.")
         _clear(store.group(key.group), key, study.groups[key.group])
     for (name, axis), label in places.items():
-        owner = study.groups[name].extra[axis]
-        manifest = store.manifests[name] = store.group(name).with_axis(axis, owner, label)
-        for each, identity in manifest.identities.get(owner or "", {}).items():
-            manifest.identities[owner or ""][each] = without_settings(identity, [axis])
-        if owner == "network":
-            manifest.networks.clear()
-        store.commit()
+        _add_axis(store, study.groups[name], axis, label)
+
+
+def _add_axis(store: Store, study: GroupStudy, axis: str, label: Any) -> None:
+    owner = study.extra[axis]
+    manifest = store.manifests[study.name] = store.group(study.name).with_axis(axis, owner, label)
+    identities = manifest.identities.get(owner or "", {})
+    identities |= {each: without_settings(old, [axis]) for each, old in identities.items()}
+    if owner == "network":
+        manifest.networks.clear()
+    store.commit()
 
 
 def make_room(store: Store, study: Study) -> None:
@@ -246,24 +248,29 @@ def _clear(group: Group, key: Key, study: GroupStudy) -> None:
             if not (variable.shared and key.axis == table.dims[-1]):
                 group.set(table, name, slab, np.nan)
     manifest = group.manifest
-    manifest.data.pop(f"{key.axis}:{key.label or manifest.settings[key.axis]}", None)
-    manifest.identities.get(key.axis, {}).pop(key.label or manifest.settings[key.axis], None)
+    label = key.label or manifest.settings[key.axis]
+    manifest.data.pop(f"{key.axis}:{label}", None)
+    manifest.identities.get(key.axis, {}).pop(label, None)
     if key.axis == "network":
         kept = manifest.networks.items()
         manifest.networks = {title: each for title, each in kept if each["network"] != key.label}
 
 
-def mismatch(store: Store, keys: list[Key], change: str) -> InputError:
+def _could_be_an_axis(key: Key, store: Store, study: Study) -> bool:
+    """An optional axis can hold both its old and its new value, unless one of them is None."""
+    if key.label is not None:
+        return False
+    old = store.manifests[key.group].settings[key.axis]
+    (new,) = study.groups[key.group].requests[0].labels[key.axis]
+    return old != new and None not in (old, new)
+
+
+def mismatch(store: Store, keys: list[Key], change: str, as_axis: bool = False) -> InputError:
     names = [key.label or key.axis for key in keys]
     keep = "use another label or store" if keys[0].label else "use another store"
-    if (
-        not keys[0].label
-        and not change.startswith("it was None")
-        and not change.endswith("is now None")
-    ):
-        keep += ", or give a list of both"
     flags = " ".join(f"--recompute {name}" for name in names)
     return InputError(
         f"{store} holds results for another {' or '.join(map(str, keys))}: {change}. "
-        f"To keep them, {keep}; to replace them, pass recompute={names!r} ({flags})"
+        f"To keep them, {keep}{', or give a list of both' if as_axis else ''}; to replace them, "
+        f"pass recompute={names!r} ({flags})"
     )

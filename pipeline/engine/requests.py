@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, KeysView, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -68,13 +69,10 @@ def _entries(
     request: Request, axis: Axis, given: Any, shared: Mapping[str, Any] | None
 ) -> dict[str, Entry]:
     # An entry is resolved again later, when the request's folder may be another.
-    choose = partial(_choose, axis, Request(**vars(request)))
-    return labelled(axis.key, given, lambda argument: Entry(argument, choose, shared))
-
-
-def _choose(axis: Axis, request: Request, argument: Any) -> Any:
-    assert axis.choose
-    return axis.choose(argument, request)
+    as_it_is, choose = replace(request), axis.choose
+    assert choose
+    entry = partial(Entry, resolve=lambda argument: choose(argument, as_it_is), shared=shared)
+    return labelled(axis.key, given, entry)
 
 
 def _is_several(given: Any) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from spreadlab.inputs.choices import is_plain
 from spreadlab.inputs.user_functions.loading import names_a_function
-from spreadlab.inputs.values import distinct
+from spreadlab.inputs.values import unrepeated
 from spreadlab.tasks.errors import InputError
 
 
@@ -78,7 +78,7 @@ def _labels(setting: str, values: list[Any]) -> list[Any]:
     if not values:
         raise InputError(f"{setting} is empty: give at least one value")
     check_one_type(setting, values)
-    return distinct(setting, [float(f"{x:.12g}") if isinstance(x, float) else x for x in values])
+    return unrepeated(setting, [float(f"{x:.12g}") if isinstance(x, float) else x for x in values])
 
 
 def check_one_type(axis: str, labels: list[Any]) -> None:

@@ -31,7 +31,7 @@ def fractions(field: str, values: Any, interval: str) -> list[float]:
         if number is None or not 0 <= number <= 1 or number == excluded:
             raise InputError(f"{field} must be a number in {interval}, not {value!r}")
         rounded.append(number)
-    return distinct(field, rounded)
+    return unrepeated(field, rounded)
 
 
 def whole_number(field: str, value: Any, least: int = 0) -> int:
@@ -49,7 +49,7 @@ def trials(field: str, values: Any, least: int = 1) -> list[int]:
     if isinstance(values, range) and values.start == 0 < values.step and len(values) >= least:
         return list(values)
     numbers = [whole_number(f"each of {field}", value) for value in _listed(field, values)]
-    return distinct(field, numbers)
+    return unrepeated(field, numbers)
 
 
 def _is(value: Any, kind: type) -> bool:
@@ -66,7 +66,7 @@ def _listed(field: str, values: Any) -> list[Any]:
     return values
 
 
-def distinct(field: str, values: list[Any]) -> list[Any]:
+def unrepeated(field: str, values: list[Any]) -> list[Any]:
     for value, count in Counter(values).items():
         if count > 1:
             raise InputError(f"{field}: {value} is repeated; give each value once")
@@ -85,15 +85,15 @@ def amounts(field: str, values: Any, may_be_zero: bool = False) -> list[float]:
             least = "of at least 0" if may_be_zero else "above 0"
             raise InputError(f"{field} must be a number {least}, up to 1e12, not {value!r}")
     # By way of its text, so that a float32 0.1 is 0.1.
-    return distinct(field, [float(f"{float(str(value)):.12g}") for value in listed])
+    return unrepeated(field, [float(f"{float(str(value)):.12g}") for value in listed])
 
 
 def counts(field: str, values: Any) -> list[int]:
-    return distinct(field, [whole_number(field, value, 1) for value in _listed(field, values)])
+    return unrepeated(field, [whole_number(field, value, 1) for value in _listed(field, values)])
 
 
 def flags(field: str, values: Any) -> list[bool]:
     for value in (listed := _listed(field, values)):
         if not isinstance(value, bool | np.bool_):
             raise InputError(f"{field} must be true or false, not {value!r}")
-    return distinct(field, list(map(bool, listed)))
+    return unrepeated(field, list(map(bool, listed)))

@@ -19,7 +19,8 @@ _MOST_TRIALS_A_CHUNK = 256
 
 @dataclass
 class Manifest:
-    """
+    """All that a run must know of a group, without reading its results.
+
     Attributes:
         kind: of the study whose results these are.
         tables: by the names of their states.

@@ -35,7 +35,7 @@ def listed_in(root: Mapping[str, Any]) -> dict[str, Any]:
     return (root.get("consolidated_metadata") or {}).get("metadata", {})
 
 
-def lay_out(
+def metadata_files(
     manifests: Mapping[str, Manifest], old_root: Mapping[str, Any], theirs: Collection[str]
 ) -> dict[str, bytes]:
     """Every file but the results' chunks, the root last. `theirs` are nodes to go on listing."""

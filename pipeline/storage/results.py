@@ -49,12 +49,12 @@ def dataset(group: Group, axes: Axes | None = None) -> xr.Dataset:
         axis: given[axis] if axis in given else in_order(labels)
         for axis, labels in group.manifest.axes.items()
     }
-    tables = [labelled(table, axes, _variables(group, table, axes)) for table in group.tables]
+    tables = [as_dataset(table, axes, _variables(group, table, axes)) for table in group.tables]
     merged = xr.merge(tables, join="exact", compat="override", combine_attrs="override")
     return merged.assign_attrs(group.manifest.provenance(axes))
 
 
-def labelled(table: Table, axes: Axes, variables: dict[str, Any]) -> xr.Dataset:
+def as_dataset(table: Table, axes: Axes, variables: dict[str, Any]) -> xr.Dataset:
     internal = {name for name, variable in table.variables.items() if variable.internal}
     return xr.Dataset(
         {

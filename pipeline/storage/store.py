@@ -16,7 +16,7 @@ from spreadlab.storage.files import HALF_WRITTEN, Files, FolderFiles, MemoryFile
 from spreadlab.storage.group import Group
 from spreadlab.storage.lock import locked
 from spreadlab.storage.manifest import Manifest
-from spreadlab.storage.metadata import ROOT, fits, lay_out, listed_in, nodes_of
+from spreadlab.storage.metadata import ROOT, fits, listed_in, metadata_files, nodes_of
 from spreadlab.storage.schema import FORMAT_VERSION
 from spreadlab.tasks.errors import InputError
 
@@ -93,7 +93,7 @@ class Store:
         self.save_manifests()
         self._ours = ours
         theirs = {node for node in theirs if fits(self.path, node, listed_in(root), self.manifests)}
-        for key, content in lay_out(self.manifests, root, theirs).items():
+        for key, content in metadata_files(self.manifests, root, theirs).items():
             self._update(key, content)
         self._tidy(self.path)
 

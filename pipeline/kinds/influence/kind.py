@@ -10,7 +10,7 @@ from annotated_types import Ge, Gt, Lt
 
 from spreadlab.engine.kind import Axis, Kind, Request, Variant
 from spreadlab.inputs.choices import Choice, checked, choose
-from spreadlab.inputs.values import distinct, fractions, trials
+from spreadlab.inputs.values import fractions, trials, unrepeated
 from spreadlab.kinds.influence.plan import Examination
 from spreadlab.kinds.influence.table import JUDGEMENTS
 from spreadlab.kinds.ranking_axes import read_modification, read_network, read_ranking
@@ -30,7 +30,7 @@ def _numbers(kind: Any, key: str, given: Any) -> list[Any]:
     ]
     if not values:
         raise InputError(f"{key} is empty: give at least one value")
-    return distinct(
+    return unrepeated(
         key, [round(checked("influence", {key: x}, {key: kind})[key], 12) for x in values]
     )
 

@@ -45,11 +45,7 @@ def _network(argument: Any, request: Request) -> NetworkSource:
 
 
 def _from_folder(choose: Any) -> Any:
-    return partial(_choose_in_folder, choose)
-
-
-def _choose_in_folder(choose: Any, argument: Any, request: Request) -> Any:
-    return choose(argument, request.folder)
+    return lambda argument, request: choose(argument, request.folder)
 
 
 _RATE, _DISTANCE = partial(fractions, interval="(0, 1]"), partial(fractions, interval="[0, 1)")
