@@ -8,7 +8,7 @@ import pytest
 from spreadlab.cluster import dask_internals
 
 ROOT = Path(__file__).parents[1]
-SOURCES = [path for top in ("cluster", "tasks") for path in (ROOT / top).rglob("*.py")]
+SOURCES = [path for top in ("cluster", "pipeline", "tasks") for path in (ROOT / top).rglob("*.py")]
 
 
 def imported_modules(path):
@@ -25,6 +25,9 @@ def imported_modules(path):
         ("numba", {"numba", "numba.extending"}, {"numba_internals.py"}),
         ("distributed", {"distributed", "distributed.comm"}, {"dask_internals.py"}),
         ("dask_jobqueue", set(), {"jobqueue.py"}),
+        ("xarray", {"xarray", "xarray.backends"}, {"xarray_internals.py"}),
+        ("pandas", {"pandas"}, set()),
+        ("zarr", {"zarr", "zarr.codecs"}, set()),
         ("unittest", set(), set()),
     ],
 )

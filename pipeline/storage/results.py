@@ -3,19 +3,16 @@
 import math
 import os
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import xarray as xr
-from xarray.backends import BackendArray
-from xarray.core import indexing
 
-from spreadlab.storage.chunks import Box, Chunks
 from spreadlab.storage.files import MemoryFiles
 from spreadlab.storage.group import Group
 from spreadlab.storage.schema import Axes, Table, coordinate, in_order
 from spreadlab.storage.store import Store
+from spreadlab.storage.xarray_internals import lazy_array
 from spreadlab.tasks.errors import InputError
 
 # A table of more entries than this stays compressed in memory, and is unpacked as it is used.
@@ -100,27 +97,4 @@ def _variables(group: Group, table: Table, axes: Axes) -> dict[str, Any]:
     for slab in group.stored_slabs(table, axes):
         for name, values in group.read(table, slab).items():
             copy.set(table, name, slab, values)
-    packed = {name: _Packed(copy.chunks(table, name), box) for name in table.names}
-    lazy: dict[str, Any] = {name: indexing.LazilyIndexedArray(packed[name]) for name in packed}
-    return {name: indexing.CopyOnWriteArray(array) for name, array in lazy.items()}
-
-
-@dataclass
-class _Packed(BackendArray):
-    """Compressed chunks as an array, in the way that xarray's guide to backends gives."""
-
-    chunks: Chunks
-    box: Box
-
-    def __post_init__(self) -> None:
-        self.box = self.box[: len(self.chunks.lengths)]
-        self.shape, self.dtype = tuple(map(len, self.box)), self.chunks.fill.dtype
-
-    def __getitem__(self, key: Any) -> Any:
-        outer = indexing.IndexingSupport.OUTER
-        return indexing.explicit_indexing_adapter(key, self.shape, outer, self._unpack)
-
-    def _unpack(self, key: tuple[Any, ...]) -> np.ndarray:
-        picked = [positions[each] for positions, each in zip(self.box, key, strict=True)]
-        values = self.chunks.get(tuple(map(np.atleast_1d, picked)))
-        return values.reshape([len(each) for each in picked if each.ndim])
+    return {name: lazy_array(copy.chunks(table, name), box) for name in table.names}

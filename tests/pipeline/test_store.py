@@ -11,10 +11,9 @@ import numpy as np
 import pytest
 import xarray as xr
 import zarr
-from studies import CONTEST, GRID, QUIETLY, SMALL, compete, contents, sweep
+from studies import CONTEST, GRID, QUIETLY, SMALL, compete, contents, stopped_at_writes, sweep
 
 import spreadlab as sl
-from spreadlab.storage.files import FolderFiles
 from spreadlab.storage.store import Store
 from spreadlab.tasks.versions import RESULTS_VERSIONS
 
@@ -219,37 +218,18 @@ def test_a_damaged_coordinate_is_rewritten(store):
     assert contents(store) == whole
 
 
-def test_the_disk_can_fill_at_any_write(tmp_path, monkeypatch):
-    """Creation and extension are each stopped at writes spread over their whole course."""
-    studies = [TINY | {"seeds": 2}, TINY | {"beta": [0.9, 0.5], "seeds": 3}]
-    for study in studies:
-        sweep(**study, store=tmp_path / "whole")
-    write = FolderFiles.write
+def test_the_disk_can_fill_at_any_write_of_creation_or_extension(tmp_path, monkeypatch):
+    def run(store):
+        sweep(**TINY, seeds=2, store=store)
+        sweep(**TINY | {"beta": [0.9, 0.5]}, seeds=3, store=store)
 
-    for allowed in count(0, 7):
-        store, writes = tmp_path / f"full-{allowed}", count()
-
-        def write_or_fail(self, key, value, allowed=allowed, writes=writes):
-            if next(writes) >= allowed:
-                raise OSError(errno.ENOSPC, "No space left on device")
-            write(self, key, value)
-
-        with monkeypatch.context() as patched:
-            patched.setattr(FolderFiles, "write", write_or_fail)
-            try:
-                for study in studies:
-                    sweep(**study, store=store)
-            except OSError:
-                pass
-            else:
-                break
-        if allowed and "localization" in (stopped := sl.open(store)):
-            ds = stopped.localization
-            np.testing.assert_array_equal(ds.precision.notnull(), ds.state == sl.State.DONE)
-        for study in studies:
-            sweep(**study, store=store)
-        assert contents(store) == contents(tmp_path / "whole")
-    assert allowed > 50
+    (tmp_path / "start").mkdir()
+    stopped = stopped_at_writes(tmp_path, monkeypatch, run, every=7)
+    next(stopped)  # before the first write, when it is no store yet
+    found = [ds for store in stopped for ds in sl.open(store).values()]
+    for ds in found:
+        np.testing.assert_array_equal(ds.precision.notnull(), ds.state == sl.State.DONE)
+    assert len(found) > 6
 
 
 def test_a_new_version_of_a_built_in_costs_only_its_own_results(store, monkeypatch, capsys):
