@@ -1,4 +1,4 @@
-"""The numbers, tables and pictures of docs/guides/reproduce.md, from a finished run of `papers`.
+"""The numbers, tables and pictures of docs/how-it-works/beside-the-papers.md, from a finished run of `papers`.
 
 Usage: python research/reproduction.py papers.zarr
 """
