@@ -1,4 +1,4 @@
-"""The numbers, tables and pictures of docs/how-it-works/beside-the-papers.md, from a finished run of `papers`.
+"""The figures of docs/how-it-works/beside-the-papers.md, from a finished run of `papers`.
 
 Usage: python research/reproduction.py papers.zarr
 """
@@ -26,18 +26,14 @@ def claims(localization: xr.Dataset) -> None:
         localization.sel(beta=0.95, r=0.3, modification=MODIFICATIONS), baseline="lptva"
     )
     show("Precision", summary.precision, "d_J")
-    show(
-        "GMLA's CSS(0.75) under add",
-        summary.css.sel({"locator": "gmla", "modification": "add"}),
-        "d_J",
-    )
-    lead = summary.sel({"locator": "pearson"})
+    show("GMLA's CSS(0.75) under add", summary.css.sel(locator="gmla", modification="add"), "d_J")
+    lead = summary.sel(locator="pearson")
     show("Pearson less LPTVA", lead.difference, "d_J")
     show("The same in standard errors", lead.difference / lead.difference_se, "d_J")
     for size in ("largest_component", "other_components"):
         show(f"{size} under hide", summary[size].sel(modification="hide"), "d_J")
 
-    figure_7 = localization.sel({"network": "er", "beta": 0.5, "r": 0.2, "locator": "pearson"})
+    figure_7 = localization.sel(network="er", beta=0.5, r=0.2, locator="pearson")
     schemes = sl.summarize(figure_7.sel(modification=["hide", "hide_connected"]))
     show("Figure 7", schemes.precision, "d_J")
     show("Its error bars", 3 * schemes.precision_se, "d_J")

@@ -45,7 +45,7 @@ def test_run_prints_the_tables_and_status_agrees(study):
     ran = invoke("run", study, "--cluster", "serial")
     assert ran.exit_code == 0
     results = sl.open("study.zarr")
-    row = sl.summarize(results).precision.sel({"locator": "pearson"}).values.ravel()
+    row = sl.summarize(results).precision.sel(locator="pearson").values.ravel()
     assert f"pearson {row[0]:.3f} {row[1]:.3f}" in " ".join(ran.stdout.split())
     assert f"{results.competition.performance.sel(ranking='scores').item():.1f} ± " in ran.stdout
     status = invoke("status", "study.zarr").stdout

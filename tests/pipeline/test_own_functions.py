@@ -28,7 +28,7 @@ def my_pearson(network, observers, times):
 def test_own_method_matches_its_builtin_twin():
     ds = sweep(modification="add", methods=["pearson", my_pearson])
     xr.testing.assert_equal(
-        *(ds.sel({"locator": name}, drop=True) for name in ["pearson", "my_pearson"])
+        *(ds.sel(locator=name, drop=True) for name in ["pearson", "my_pearson"])
     )
 
 
@@ -55,7 +55,7 @@ def test_own_spread_modification_and_model():
 
     ds = sweep(networks=ring, spread=hops, modification=drop_first, r=1, methods="pearson")
     np.testing.assert_allclose(ds.d_J_actual.sel(d_J=0.4), 0.4)
-    assert (ds.precision.sel(d_J=0).sel({"locator": "pearson"}) == 1).all()
+    assert (ds.precision.sel(d_J=0, locator="pearson") == 1).all()
 
 
 def test_inputs_are_read_only():

@@ -108,7 +108,7 @@ def test_other_settings_are_refused_until_recomputed(store, change, label, messa
 
     fewer = first | change | {"seeds": 2}
     xr.testing.assert_equal(sweep(**fewer, store=store, recompute=[label]), sweep(**fewer))
-    left_over = xr.open_zarr(store, group="localization").sel(seed=[2, 3]).sel({"locator": "mine"})
+    left_over = xr.open_zarr(store, group="localization").sel(seed=[2, 3], locator="mine")
     assert (left_over.state == sl.State.PENDING).all()
     assert left_over.precision.isnull().all()
 

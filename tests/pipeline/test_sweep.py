@@ -38,7 +38,7 @@ def test_the_surrounding_grid_changes_nothing(whole):
     alone = sweep(
         networks={"renamed": {"name": "er", "N": 60}}, seeds=[3, 1], methods="gmla", **part
     )
-    within = whole.sel(network=["small"], seed=[3, 1], **part).sel({"locator": ["gmla"]})
+    within = whole.sel(network=["small"], seed=[3, 1], **part).sel(locator=["gmla"])
     xr.testing.assert_equal(alone.drop_vars("network"), within.drop_vars("network"))
 
 
@@ -58,7 +58,7 @@ def test_locate_on_a_simulation_gives_the_sweeps_rank(whole, method):
         ranking = sl.locate(trial.modified, trial.observations, method=method, beta=0.5)
         scores = ranking.score[np.isfinite(ranking.score)]
         expected = ranking["rank"][trial.source_label] if trial.source_label in scores else 61
-        assert whole["rank"].sel(network="small", **where).sel({"locator": method}) == expected
+        assert whole["rank"].sel(network="small", **where).sel(locator=method) == expected
 
 
 def test_observers_are_nested_and_the_spread_is_shared():
@@ -96,7 +96,7 @@ def test_a_disconnected_network_is_cropped_with_a_note(capsys):
 def test_certain_spread_seen_by_everyone_is_always_located(graph):
     ds = sweep(networks=[graph], beta=[1, 0.01], r=1, d_J=0, modification="hide", seeds=3)
     assert (ds.state == sl.State.DONE).all()
-    assert (ds.precision.sel(beta=1).sel({"locator": ["lptva", "pearson"]}) == 1).all()
+    assert (ds.precision.sel(beta=1, locator=["lptva", "pearson"]) == 1).all()
 
 
 def test_too_few_observers_is_a_miss():
