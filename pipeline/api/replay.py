@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from spreadlab.inputs.values import whole_number
-from spreadlab.kinds.competition.replay import Replay, one_contest, replays
+from spreadlab.kinds.competition.replay import Replay, one_plan, replays
 
 
 def replay(
@@ -82,6 +82,6 @@ def replay(
     for key in ("network", "first", "second", "repeat"):
         settings.pop(key, None)
     repeat, pair = whole_number("repeat", repeat), {"first": first, "second": second}
-    contest = one_contest(settings | {"networks": [network], "rankings": pair})
-    (match,) = replays(contest, [("first", "second")], repeat)
-    return replace(match, **{side: contest.rankings[side].label for side in pair})
+    plan = one_plan(settings | {"networks": [network], "rankings": pair})
+    (match,) = replays(plan, [("first", "second")], repeat)
+    return replace(match, **{side: plan.chosen["ranking"][side].label for side in pair})

@@ -7,7 +7,7 @@ from scipy.stats import kendalltau, ttest_rel
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.kinds.influence import repeat
+from spreadlab.kinds.influence import jobs
 from spreadlab.kinds.influence.sections import printed
 
 KARATE = nx.Graph(nx.karate_club_graph().edges)
@@ -76,7 +76,7 @@ def test_best_set_is_told_the_model_unless_it_has_its_own():
 def test_a_result_does_not_depend_on_the_grid_the_parts_or_the_cluster(tmp_path, monkeypatch):
     rankings, store = ["betweenness", "best_set", "random"], tmp_path / "results.zarr"
     whole = judged("ba", rankings, d_J=[0, 0.2], **QUICK)
-    monkeypatch.setattr(repeat, "_WORK_A_PART", 1)
+    monkeypatch.setattr(jobs, "_WORK_A_PART", 1)
     judged("ba", rankings[1:], infection=2, k=1, runs=100, repeats=[2], d_J=0.2, store=store)
     extended = judged("ba", rankings, d_J=[0, 0.2], store=store, client=None, workers=1, **QUICK)
     xr.testing.assert_equal(extended, whole)
@@ -123,10 +123,10 @@ def test_scorecard_tests_pairs():
     ("settings", "message"),
     [
         ({"k": [5, 35]}, "k is 35, but 'network' has only 34 nodes"),
-        ({"k": 0}, "k = 0"),
-        ({"k": 2.5}, "k = 2.5"),
+        ({"k": 0}, "k must be a whole number of at least 1, not 0"),
+        ({"k": 2.5}, "k must be a whole number of at least 1, not 2.5"),
         ({"infection": [1, 7]}, "chance above 1: keep it under 6.7"),
-        ({"infection": -1}, "infection = -1"),
+        ({"infection": -1}, "infection must be a number above 0"),
         ({"infection": [1, 1.0]}, "repeated"),
         ({"infection": 1, "spread": "threshold"}, "'sir' alone"),
         ({"spread": {"name": "sir", "infection": 0.1}}, "beside the spread"),

@@ -8,7 +8,7 @@ import xarray as xr
 from studies import CONTEST, compete
 
 import spreadlab as sl
-from spreadlab.kinds.competition import rounds
+from spreadlab.kinds.competition import jobs
 from spreadlab.tasks.influence.competition import tolerance
 from spreadlab.tasks.influence.competition.protocols import Protocol
 
@@ -56,7 +56,7 @@ def test_several_protocols_add_an_axis_with_their_own_scoring(whole):
 
 
 def test_partitions_and_clusters_change_nothing(whole, client, monkeypatch):
-    monkeypatch.setattr(rounds, "LANES", 4)
+    monkeypatch.setattr(jobs, "LANES", 4)
     xr.testing.assert_identical(compete(client=client), whole)
 
 
@@ -211,6 +211,18 @@ def test_only_a_ranking_that_draws_is_made_for_each_repeat():
     compete(rankings=[drawing, steady], repeats=4)
     assert calls.count("steady") == 2, "the second call shows that it draws nothing"
     assert len(set(calls) - {"steady"}) == len(calls) - 2 == 4
+
+
+def test_a_listed_setting_ranks_nothing_again():
+    calls = []
+
+    def counted(network):
+        calls.append(network.fingerprint)
+        return network.degrees
+
+    compete(rankings=["degree", counted], p=[0.05, 0.1, 0.2], d_J=[0, 0.3])
+    assert len(set(calls)) == 1 + 3, "the true map, and a wrong one for each repeat"
+    assert len(calls) == 2 + 3
 
 
 def test_a_ranking_that_draws_without_rng_is_found_out(capsys):

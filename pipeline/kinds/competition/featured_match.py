@@ -11,10 +11,10 @@ import xarray as xr
 from spreadlab.drawing.selection import identities, setting_text, settings
 from spreadlab.io.datasets import DATASETS
 from spreadlab.kinds.competition import match_figures, verdicts
-from spreadlab.kinds.competition.field import Pair
-from spreadlab.kinds.competition.kept_picks import MOST_NODES, kept_picks
+from spreadlab.kinds.competition.jobs import CHALLENGERS, MOST_NODES_REPLAYED
+from spreadlab.kinds.competition.matches import Pair
 from spreadlab.kinds.competition.performance import setting_axes
-from spreadlab.kinds.competition.replay import Replay, one_contest, replays
+from spreadlab.kinds.competition.replay import Replay, one_plan, replays
 from spreadlab.reporting.parts import Picture, Remark
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.generators import MODELS
@@ -37,7 +37,7 @@ def featured_match(ds: xr.Dataset) -> Iterator[Picture | Remark]:
             return
     yield Remark(
         "An opinion map needs a match of a built-in ranking against another or a challenger, on a "
-        f"network from the catalogue with at most {MOST_NODES:,} nodes. {_OWN_MAP}"
+        f"network from the catalogue with at most {MOST_NODES_REPLAYED:,} nodes. {_OWN_MAP}"
     )
 
 
@@ -47,7 +47,7 @@ def _settings_to_draw(ds: xr.Dataset) -> Iterator[tuple[xr.Dataset, dict[str, An
         about
         for about in json.loads(ds.attrs["networks"]).values()
         if about.get("catalogue") in (*MODELS, *DATASETS)
-        and about["statistics"]["nodes"] <= MOST_NODES
+        and about["statistics"]["nodes"] <= MOST_NODES_REPLAYED
     ]
     fitting.sort(key=lambda about: (about["catalogue"] != "mesh", about["catalogue"] in DATASETS))
     found = settings(ds.coverage, ["network", *setting_axes(ds)])
@@ -61,8 +61,11 @@ def _of_a_challenger(here: xr.Dataset, about: dict[str, Any]) -> list[Picture]:
     for label in here.ranking.values[verdicts.challengers(here)].tolist():
         rankings = _built_in_rankings(here)
         entries = dict.fromkeys(here.repeat.values.tolist(), rankings.pop(label, None))
-        kept = kept_picks(about, _setting(here) | {"ranking": label})
-        entries |= {repeat: {"nodes": kept[repeat]} for repeat in entries if repeat in kept}
+        setting = _setting(here) | {"ranking": label}
+        for text, nodes in about.get(CHALLENGERS, {}).items():
+            at = json.loads(text)
+            if at["repeat"] in entries and at | setting == setting | at:
+                entries[at["repeat"]] = {"nodes": nodes}
         for repeat in (repeat for repeat, entry in entries.items() if entry):
             won = here.coverage.sel(ranking=label, opponent=list(rankings), repeat=repeat)
             if not (won := won.dropna("opponent")).size:
@@ -147,7 +150,7 @@ def _replayed(
         "rankings": {label: rankings[label] for pair in pairs for label in pair},
         "protocol": {"stored": _argument(here, "protocol", at["protocol"])},
     }
-    matches = replays(one_contest(study), pairs, repeat)
+    matches = replays(one_plan(study), pairs, repeat)
     stored = here.coverage.sel(priority="first", repeat=repeat)
     for match in matches:
         if match.coverage.iloc[-1] != stored.sel(ranking=match.first, opponent=match.second):

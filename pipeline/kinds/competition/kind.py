@@ -10,11 +10,11 @@ import xarray as xr
 from spreadlab.engine.kind import Axis, Kind, Request, Variant
 from spreadlab.engine.requests import read_axis
 from spreadlab.inputs.choices import checked
-from spreadlab.inputs.values import fractions, trials, whole_number
-from spreadlab.kinds.competition.contest import Contest
+from spreadlab.inputs.values import trials, whole_number
 from spreadlab.kinds.competition.performance import with_performance
-from spreadlab.kinds.competition.tables import EPIDEMICS, MATCHES, OVERLAPS
-from spreadlab.kinds.ranking_axes import read_modification, read_network, read_ranking
+from spreadlab.kinds.competition.plan import CompetitionPlan
+from spreadlab.kinds.competition.schema import EPIDEMICS, MATCHES, OVERLAPS
+from spreadlab.kinds.ranking_study import ranking_axes
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.influence.competition.protocols import PROTOCOLS, Protocol
 from spreadlab.tasks.influence.rankings import TEN
@@ -66,12 +66,8 @@ class Competition(Kind):
     }
     axes = (
         Axis("protocol", "fair", choose=_protocol, settings=_OWN_KEYS),
-        Axis("repeat", 10, "repeats", read=trials),
         Axis("sir_run", 10, "sir_runs", read=partial(trials, least=0)),
-        Axis("modification", "hide", choose=read_modification),
-        Axis("d_J", 0, read=partial(fractions, interval="[0, 1)")),
-        Axis("network", keyword="networks", choose=read_network),
-        Axis("ranking", TEN, "rankings", choose=read_ranking),
+        *ranking_axes(TEN),
         Axis("opponent", keyword="", same_as="ranking"),
         Axis("priority", ["first", "second"], keyword=""),
         # The sizes of the top sets in Figure 3.
@@ -97,8 +93,8 @@ class Competition(Kind):
                 "against the paper's ten"
             )
 
-    def plan(self, variant: Variant) -> Contest:
-        return Contest(variant)
+    def plan(self, variant: Variant) -> CompetitionPlan:
+        return CompetitionPlan(variant)
 
     def finished(self, ds: xr.Dataset) -> xr.Dataset:
         return with_performance(ds)

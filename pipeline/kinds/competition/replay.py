@@ -1,4 +1,4 @@
-"""Matches played here and in full, just as a contest plays them."""
+"""Matches played here and in full, just as a study plays them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,13 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from spreadlab.engine.blocks import Block
 from spreadlab.engine.executors import Serial
 from spreadlab.engine.study import Study
-from spreadlab.kinds.competition.contest import Contest
-from spreadlab.kinds.competition.field import Pair
+from spreadlab.kinds.competition.jobs import Repeat
 from spreadlab.kinds.competition.kind import Competition
-from spreadlab.kinds.competition.lineup import Lineup
-from spreadlab.kinds.ranked_map import Awaited, RankedMap
+from spreadlab.kinds.competition.matches import Pair, set_up
+from spreadlab.kinds.competition.plan import CompetitionPlan
+from spreadlab.kinds.competition.schema import MATCHES
+from spreadlab.kinds.ranking_jobs import Awaited, Map
 from spreadlab.tasks.errors import InputError, Unreachable
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.competition import tolerance
@@ -41,35 +43,34 @@ class Replay:
     target_coverage: pd.Series
 
 
-def one_contest(settings: Mapping[str, Any]) -> Contest:
+def one_plan(settings: Mapping[str, Any]) -> CompetitionPlan:
     """From the keys of a study's section."""
-    contest, *others = Study.of({"competition": settings}, {"competition": Competition()}).plans
-    assert isinstance(contest, Contest)
-    if others or len(contest.protocols) > 1:
+    plan, *others = Study.of({"competition": settings}, {"competition": Competition()}).plans
+    assert isinstance(plan, CompetitionPlan)
+    if others or len(plan.protocols) > 1:
         raise InputError("a match is replayed under one protocol, and one value of each setting")
-    return contest
+    return plan
 
 
-def replays(contest: Contest, pairs: Sequence[Pair], repeat: int) -> list[Replay]:
-    """The matches of these labels, on the contest's one network."""
-    (network,), (protocol,), executor = contest.networks, contest.protocols, Serial()
-    graph = contest.graph(network, contest.graph_seed(network, repeat), protocol)
-    true_map = RankedMap(graph, {"network": network}, executor)
-    lineup = Lineup(contest, true_map, protocol, repeat, executor)
-    for pair in pairs:
-        lineup.enter(pair, match=True)
+def replays(plan: CompetitionPlan, pairs: Sequence[Pair], number: int) -> list[Replay]:
+    """The matches of these labels in one repeat, on the plan's one network."""
+    (network,), (protocol,) = plan.networks, plan.protocols
+    graph = plan.graph(network, plan.graph_seed(network, number), protocol)
+    block = Block.whole(MATCHES, plan.axes | {"repeat": [number]})
+    block.wanted[...] = sum(block.at({"ranking": one, "opponent": other}) for one, other in pairs)
+    repeat = Repeat(plan, Map(graph, {"network": network}, Serial(), {}), protocol, number, [block])
     with watched():
-        _settle([lineup.map])
-        if lineup.map.result is None:
-            modification, d_J = contest.at["modification"], contest.at["d_J"]
+        _settle([repeat.map])
+        if repeat.map.result is None:
+            modification, d_J = plan.at["modification"], plan.at["d_J"]
             raise Unreachable(f"{modification} cannot take {network!r} to d_J = {d_J:g}")
-        _settle(steps(lineup.rankings.values(), "rankings"))
-        field = lineup.field()
-        sides = field.sides([(contest.names[one], contest.names[other]) for one, other in pairs])
-        draws, target = field.conditions.draws("opinions"), field.conditions.target
-        opinions, courses = tolerance.replay(graph, sides, lineup.protocol, draws, target)
+        _settle(steps(repeat.rankings.values(), "rankings"))
+        setup = set_up(repeat.setup, repeat.map.result)
+        sides = setup.sides(graph, [(plan.names[one], plan.names[other]) for one, other in pairs])
+        draws = setup.draws("opinions")
+        opinions, courses = tolerance.replay(graph, sides, setup.protocol, draws, setup.target)
     nodes = pd.Index(graph.labels, name="node", tupleize_cols=False)
-    sweeps = pd.RangeIndex(1, lineup.protocol.sweeps + 1, name="sweep")
+    sweeps = pd.RangeIndex(1, setup.protocol.sweeps + 1, name="sweep")
     return [
         Replay(
             graph,

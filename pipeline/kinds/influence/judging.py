@@ -34,13 +34,8 @@ class Outbreaks(NamedTuple):
     def batches(self, estimate: int) -> list[Batch]:
         return batches(self.runs, stream("influence", *self.key, estimate))
 
-    @property
-    def ties_key(self) -> tuple[Any, ...]:
-        """A picker breaks ties by its first draw, so with this stream all break them alike."""
-        return "ties", *self.key
-
     def tie_order(self, network: Network) -> np.ndarray:
-        return stream(*self.ties_key).permutation(network.n_nodes)
+        return stream("ties", *self.key).permutation(network.n_nodes)
 
 
 class Truth(NamedTuple):

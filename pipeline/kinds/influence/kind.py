@@ -1,19 +1,17 @@
 """The study of influence, as the engine sees it."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
-import numpy as np
 import xarray as xr
-from annotated_types import Ge, Gt, Lt
 
+from spreadlab.engine.audit import CHECKSUM
 from spreadlab.engine.kind import Axis, Kind, Request, Variant
 from spreadlab.inputs.choices import Choice, checked, choose
-from spreadlab.inputs.values import fractions, trials, unrepeated
-from spreadlab.kinds.influence.plan import Examination
-from spreadlab.kinds.influence.table import JUDGEMENTS
-from spreadlab.kinds.ranking_axes import read_modification, read_network, read_ranking
+from spreadlab.inputs.values import amounts, counts
+from spreadlab.kinds.influence.plan import InfluencePlan
+from spreadlab.kinds.ranking_study import ranking_axes
+from spreadlab.storage.schema import Table, Variable
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.influence.spreading.models import SPREADS
 from spreadlab.tasks.influence.spreading.rankings import Runs
@@ -22,17 +20,30 @@ _RANKINGS = ("degree", "k_shell", "betweenness", "pagerank", "eigenvector", "gra
 _INFECTIONS, _KS = [0.8, 1.0, 1.5, 2.0], [1, 10, 50]
 
 
-def _numbers(kind: Any, key: str, given: Any) -> list[Any]:
-    """Rounded, so that 0.1 + 0.2 is 0.3. A float32 goes by way of its text."""
-    values = [
-        float(str(each)) if isinstance(each, np.floating) else each
-        for each in np.ravel(given if isinstance(given, np.ndarray) else np.array(given, object))
-    ]
-    if not values:
-        raise InputError(f"{key} is empty: give at least one value")
-    return unrepeated(
-        key, [round(checked("influence", {key: x}, {key: kind})[key], 12) for x in values]
-    )
+def _of_scores(meaning: str) -> Variable:
+    """The same for any k. A picked set has none, and no τ_b exists where all nodes tie."""
+    return Variable(meaning, shared=True, optional=True)
+
+
+_JUDGEMENTS = Table(
+    "state",
+    "judgements",
+    ("network", "infection", "modification", "d_J", "repeat", "ranking", "k"),
+    {
+        "reach": Variable("mean number of nodes that the top k reach together"),
+        "imprecision": Variable("share of the true top k's influence that the top k lack"),
+        "kendall": _of_scores("Kendall's τ_b between the scores and the influences"),
+        "kendall_a": _of_scores("Kendall's τ_a between the scores and the influences"),
+        "monotonicity": _of_scores("square of the share of pairs of nodes that are not tied"),
+        "ceiling": _of_scores("τ_b between two independent estimates of the influences"),
+        "ceiling_a": _of_scores("τ_a between two independent estimates of the influences"),
+        "chance": _of_scores("under sir, the chance of infection that `infection` comes to"),
+        CHECKSUM: Variable(
+            "of what the ranking gave, to notice edits", optional=True, internal=True
+        ),
+    },
+    trial="repeat",
+)
 
 
 def _spread(argument: Any, request: Request) -> Choice:
@@ -61,20 +72,17 @@ class Influence(Kind):
     axes = (
         Axis("spread", "sir", choose=_spread),
         # These two defaults depend on the other axes: see `complete`.
-        Axis("infection", read=partial(_numbers, Annotated[float, Gt(0), Lt(1e9)])),
-        Axis("k", read=partial(_numbers, Annotated[int, Ge(1)])),
-        Axis("runs", 1000, read=partial(_numbers, Runs)),
-        Axis("repeat", 10, "repeats", read=trials),
-        Axis("modification", "hide", choose=read_modification),
-        Axis("d_J", 0, read=partial(fractions, interval="[0, 1)")),
-        Axis("network", keyword="networks", choose=read_network),
-        Axis("ranking", _RANKINGS, "rankings", choose=read_ranking),
+        Axis("infection", read=amounts),
+        Axis("k", read=counts),
+        Axis("runs", 1000, read=counts),
+        *ranking_axes(_RANKINGS),
     )
-    tables = (JUDGEMENTS,)
+    tables = (_JUDGEMENTS,)
 
     def complete(self, request: Request) -> None:
         labels, spreads = request.labels, request.entries["spread"].values()
-        has_rate = any(each.first.builtin == "sir" for each in spreads)
+        checked(self.name, {"runs": max(labels["runs"])}, {"runs": Runs})
+        has_rate = any(each.first.identity["name"] == "sir" for each in spreads)
         if labels["infection"] == [None]:
             labels["infection"] = list(_INFECTIONS) if has_rate else [1.0]
         elif not has_rate:
@@ -83,8 +91,8 @@ class Influence(Kind):
             most = max(min(_limits_of_k(request)), 1)
             labels["k"] = list(dict.fromkeys(min(k, most) for k in _KS))
 
-    def plan(self, variant: Variant) -> Examination:
-        return Examination(variant)
+    def plan(self, variant: Variant) -> InfluencePlan:
+        return InfluencePlan(variant)
 
     # These load matplotlib, which a run does not need.
 
