@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from spreadlab.tasks.jit import cache
-from spreadlab.tasks.jit.bits import trailing_zeros
+from spreadlab.tasks.jit.bits import lowest_bit
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.jit.prefetch import prefetch
 
@@ -89,11 +89,11 @@ def test_a_folder_that_cannot_be_made_costs_a_recompile(folder):
 
 
 @kernel
-def lowest_bit(words, place):
+def lowest_bit_at(words, place):
     prefetch(words, place + 10**12)
-    return trailing_zeros(words[place])
+    return lowest_bit(words[place])
 
 
-def test_trailing_zeros_counts_and_prefetching_any_place_is_harmless():
+def test_the_lowest_bit_is_found_and_prefetching_any_place_is_harmless():
     words = np.array([1, 12, 2**63, 0], np.uint64)
-    assert [lowest_bit(words, place) for place in range(4)] == [0, 2, 63, 64]
+    assert [lowest_bit_at(words, place) for place in range(4)] == [0, 2, 63, 64]

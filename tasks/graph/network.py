@@ -107,9 +107,11 @@ class Network:
         return cls(*_neighbor_lists(len(labels), *ends), labels, **extras)
 
     @classmethod
-    def from_networkx(cls, graph: nx.Graph, labels: np.ndarray) -> Network:
-        """From a graph, and its nodes in the order in which to number them."""
-        arcs = arcs_of(graph, labels)
+    def from_networkx(
+        cls, graph: nx.Graph, labels: np.ndarray, fault: str | None = None
+    ) -> Network:
+        """From a graph, its nodes in the order in which to number them, and any `Arcs.fault`."""
+        arcs = arcs_of(graph, labels)._replace(fault=fault)
         return cls.from_edges(labels, arcs.tails, arcs.heads, given=graph)._knowing(arcs)
 
     def _knowing(self, arcs: Arcs) -> Network:

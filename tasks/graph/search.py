@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from spreadlab.tasks.graph.network import Links, Network
-from spreadlab.tasks.jit.bits import trailing_zeros
+from spreadlab.tasks.jit.bits import count_bits, lowest_bit, without_lowest_bit
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.progress import steps
 
@@ -65,23 +65,17 @@ class Totals(NamedTuple):
 
 def search(network: Network, sources: np.ndarray, way: Way = "either") -> Waves:
     """Search from at most `WORD` sources; bit i stands for `sources[i]`."""
-    ahead = behind = unsigned_lists(network)
-    if way != "either" and network.directed:
-        forward = unsigned_lists(network.outgoing), unsigned_lists(network.incoming)
-        ahead, behind = forward if way == "forward" else forward[::-1]
     waves = Waves.with_room(len(sources), network.n_nodes)
-    arriving = np.zeros(network.n_nodes, np.uint64)
-    return waves.first(_search(*ahead, *behind, np.array(sources, np.uint32), arriving, *waves))
+    return waves.first(_search(*_lists(network, way), np.array(sources, np.uint32), *waves))
 
 
-def blocks(n_sources: int, what: str = "searching") -> Iterator[slice]:
+def blocks(n_sources: int, what: str = "searching", size: int = WORD) -> Iterator[slice]:
     """Slices that cut the sources into searches, with progress shown as `what`."""
-    starts = range(0, n_sources, WORD)
-    for start in steps(starts, what) if len(starts) > 1 else starts:
-        yield slice(start, min(start + WORD, n_sources))
+    for start in steps(range(0, n_sources, size), what):
+        yield slice(start, min(start + size, n_sources))
 
 
-def distances(network: Network, sources: np.ndarray) -> np.ndarray:
+def distances(network: Network, sources: np.ndarray, way: Way = "either") -> np.ndarray:
     """Links from each source to each node: int32 (sources, N), or `UNREACHED`.
 
     >>> path = Network.from_edges(4, np.array([0, 1]), np.array([1, 2]))
@@ -89,18 +83,20 @@ def distances(network: Network, sources: np.ndarray) -> np.ndarray:
     [[0, 1, 2, -1], [1, 0, 1, -1]]
     """
     found = np.full((len(sources), network.n_nodes), UNREACHED, np.int32)
-    write = _faster_writer(network, sources)
+    write = _faster_writer(network, sources, way)
     for block in blocks(len(sources)):
-        write(network, sources[block], found[block])
+        write(network, sources[block], way, found[block])
     return found
 
 
-def distance_blocks(network: Network, sources: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+def distance_blocks(
+    network: Network, sources: np.ndarray, way: Way = "either"
+) -> Iterator[tuple[slice, np.ndarray]]:
     """Slices of `sources`, each with its rows of `distances`, for a table too large to hold."""
-    write = _faster_writer(network, sources)
+    write = _faster_writer(network, sources, way)
     for block in blocks(len(sources), "distances"):
         found = np.full((len(sources[block]), network.n_nodes), UNREACHED, np.int32)
-        write(network, sources[block], found)
+        write(network, sources[block], way, found)
         yield block, found
 
 
@@ -124,7 +120,15 @@ def unsigned_lists(links: Network | Links) -> tuple[np.ndarray, np.ndarray]:
     return links.indptr.view(np.uint64), links.indices.view(np.uint32)
 
 
-def _faster_writer(network: Network, sources: np.ndarray) -> Callable[..., None]:
+def _lists(network: Network, way: Way) -> tuple[np.ndarray, ...]:
+    """The `unsigned_lists` of the links ahead of a search, and then of those behind it."""
+    if way == "either" or not network.directed:
+        return unsigned_lists(network) * 2
+    forward, backward = unsigned_lists(network.outgoing), unsigned_lists(network.incoming)
+    return forward + backward if way == "forward" else backward + forward
+
+
+def _faster_writer(network: Network, sources: np.ndarray, way: Way) -> Callable[..., None]:
     """Searches that are seldom at a node together only crowd each other out of the cache.
 
     A node is visited once for each distinct distance that it has to a word's sources: try one.
@@ -132,39 +136,19 @@ def _faster_writer(network: Network, sources: np.ndarray) -> Callable[..., None]
     if network.n_nodes <= _NODES_THAT_FIT_IN_CACHE or not len(sources):
         return _write_together
     probe, word = np.full((1, network.n_nodes), UNREACHED, np.int32), sources[:WORD]
-    _write_one_by_one(network, word[:1], probe)
+    _write_one_by_one(network, word[:1], way, probe)
     visits = len(np.unique(probe[0, word]))
     return _write_one_by_one if visits > len(word) / 3 else _write_together
 
 
-def _write_together(network: Network, sources: np.ndarray, found: np.ndarray) -> None:
-    _write_distances(*search(network, sources), found)
+def _write_together(network: Network, sources: np.ndarray, way: Way, found: np.ndarray) -> None:
+    _write_distances(*search(network, sources, way), found)
 
 
-def _write_one_by_one(network: Network, sources: np.ndarray, found: np.ndarray) -> None:
+def _write_one_by_one(network: Network, sources: np.ndarray, way: Way, found: np.ndarray) -> None:
+    indptr, indices, *_ = _lists(network, way)
     for source, row in zip(sources, found, strict=True):
-        _search_alone(*unsigned_lists(network), np.uint32(source), row)
-
-
-@inlined
-def lowest_bit(word: np.uint64) -> np.uint64:
-    """The position of the lowest set bit."""
-    return trailing_zeros(word)
-
-
-@inlined
-def without_lowest_bit(word: np.uint64) -> np.uint64:
-    return word & (word - np.uint64(1))
-
-
-@inlined
-def count_bits(word: np.uint64) -> int:
-    """The compiler knows this loop, and makes one instruction of it."""
-    count = 0
-    while word:
-        word = without_lowest_bit(word)
-        count += 1
-    return count
+        _search_alone(indptr, indices, np.uint32(source), row)
 
 
 @kernel
@@ -174,18 +158,17 @@ def _search(
     back_indptr: np.ndarray,
     back_indices: np.ndarray,
     sources: np.ndarray,
-    arriving: np.ndarray,
     nodes: np.ndarray,
     words: np.ndarray,
     starts: np.ndarray,
 ) -> int:
     """Fills the waves and returns their number. Each step goes the cheaper way, push or pull."""
-    seen = np.zeros_like(arriving)
+    seen, arriving = np.zeros(len(indptr) - 1, np.uint64), np.zeros(len(indptr) - 1, np.uint64)
     everyone, end = np.uint64(0), 0
     for bit in range(len(sources)):
         word = np.uint64(1) << np.uint64(bit)
         everyone |= word
-        end = arrive(sources[bit], word, arriving, nodes, end)
+        end = _arrive(sources[bit], word, arriving, nodes, end)
     _collect(arriving, nodes[:end], words)
 
     depth, start, open_arcs = 0, 0, np.uint64(len(indices))
@@ -246,12 +229,12 @@ def _push(
         node, word = front[i], front_words[i]
         for arc in range(indptr[node], indptr[node + np.uint32(1)]):
             neighbor = indices[arc]
-            count = arrive(neighbor, word & ~seen[neighbor], arriving, nodes, count)
+            count = _arrive(neighbor, word & ~seen[neighbor], arriving, nodes, count)
     return count
 
 
 @inlined
-def arrive(
+def _arrive(
     node: np.uint32, word: np.uint64, arriving: np.ndarray, nodes: np.ndarray, count: int
 ) -> int:
     """List the node if these are the first searches to arrive, without a branch to mispredict."""

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
+
+from spreadlab.tasks.jit.compiled import inlined
 
 
 def _trailing_zeros(typing_context: Any, word: Any) -> Any:
@@ -15,4 +18,19 @@ def _trailing_zeros(typing_context: Any, word: Any) -> Any:
 
 
 # The place of the lowest bit that is set, in the word's own type; its width if none is.
-trailing_zeros: Any = intrinsic(_trailing_zeros)
+lowest_bit: Any = intrinsic(_trailing_zeros)
+
+
+@inlined
+def without_lowest_bit(word: np.uint64) -> np.uint64:
+    return word & (word - np.uint64(1))
+
+
+@inlined
+def count_bits(word: np.uint64) -> int:
+    """The compiler knows this loop, and makes one instruction of it."""
+    count = 0
+    while word:
+        word = without_lowest_bit(word)
+        count += 1
+    return count

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 
@@ -28,7 +29,8 @@ class _Cache(NullCache):
         self._function, self._shelf = function, shelf
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # numba's own cache readies the whole compiler here, which takes half a second.
+        rtsys.initialize(context)
         content = self._shelf.get(self._key(signature, context.codegen()))
         return content and CompileResult._rebuild(context, *pickle.loads(content))
 

@@ -3,15 +3,12 @@
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.search import unsigned_lists
+from spreadlab.tasks.graph.stepping import CROWDED, fetch_ahead, list_waiting, take_due
 from spreadlab.tasks.jit.compiled import inlined, kernel
-from spreadlab.tasks.jit.prefetch import prefetch
 
 NOBODY = -1
 
-# Once more than one node in so many is due, listing those that wait afresh pays for itself.
-_CROWDED = 128
-# How many nodes before its turn a node's links are fetched from memory.
-_AHEAD = 8
 # How many links are enough to tell a typical delay.
 _SAMPLE = 512
 
@@ -21,14 +18,11 @@ def arrival_times(network: Network, source: int, delays: np.ndarray) -> np.ndarr
 
     There is a delay for each of `network.outgoing.indices`, which is ∞ if nothing ever passes.
     """
-    links = network.outgoing
     times = np.full(network.n_nodes, np.inf)
     times[source] = 0
     queue, due = np.empty((2, network.n_nodes + 1), np.uint32)
     queue[0] = source
-    # Unsigned, since numba tests every signed index for being negative.
-    indptr, indices = links.indptr.view(np.uint64), links.indices.view(np.uint32)
-    _relax_all(indptr, indices, delays, times, times == 0, queue, due)
+    _relax_all(*unsigned_lists(network.outgoing), delays, times, times == 0, queue, due)
     return times
 
 
@@ -57,19 +51,13 @@ def _relax_all(
     queue: np.ndarray,
     due: np.ndarray,
 ) -> None:
-    """Δ-stepping: all waiting nodes within `slack` of the earliest pass the infection on together.
-
-    A node that is overtaken waits again, so the result is Dijkstra's. Unlike a heap, this costs
-    about the same at any β and N, and leaves no branch to mispredict on a link.
-    """
+    """Δ-stepping from one source, whose `times` are also when its nodes are due."""
     waiting, slack = 1, _slack(delays, len(times))
     while waiting:
-        waiting, n_due = _take_due(times, slack, queue, waiting, due)
-        is_crowded = n_due * _CROWDED > len(times)
+        waiting, n_due = take_due(times, slack, 0.0, queue, waiting, due)
+        is_crowded = n_due * CROWDED > len(times)
         for i in range(n_due):
-            if i + _AHEAD < n_due:
-                _fetch_links(indptr, indices, delays, due[i + _AHEAD])
-                _fetch_neighbors(indptr, indices, times, due[i + _AHEAD // 2])
+            fetch_ahead(indptr, indices, delays, times, due, i, n_due)
             node = due[i]
             now, is_waiting[node] = times[node], False
             for arc in range(indptr[node], indptr[node + np.uint32(1)]):
@@ -81,7 +69,7 @@ def _relax_all(
                     queue[np.uint64(waiting)] = neighbor
                     waiting += (time < before) > was_waiting
         if is_crowded:
-            waiting = _list_in_order(is_waiting, queue)
+            waiting = list_waiting(is_waiting, queue)
 
 
 @inlined
@@ -93,42 +81,3 @@ def _slack(delays: np.ndarray, n_nodes: int) -> float:
         total += delays[arc] if passes else 0.0
         passing, seen = passing + passes, seen + 1
     return total * seen / passing**2 * n_nodes / max(len(delays), 1) / 2
-
-
-@inlined
-def _take_due(
-    times: np.ndarray, slack: float, queue: np.ndarray, waiting: int, due: np.ndarray
-) -> tuple[int, int]:
-    """Move the earliest nodes from `queue` to `due`, and return how many each then holds."""
-    earliest = np.inf
-    for i in range(waiting):
-        earliest = min(earliest, times[queue[i]])
-    left = 0
-    for i in range(waiting):
-        node = queue[i]
-        queue[np.uint64(left)] = due[np.uint64(i - left)] = node
-        left += times[node] > earliest + slack
-    return left, waiting - left
-
-
-@inlined
-def _fetch_links(indptr: np.ndarray, indices: np.ndarray, delays: np.ndarray, node: int) -> None:
-    prefetch(indices, indptr[node])
-    prefetch(delays, indptr[node])
-    prefetch(delays, indptr[node + 1])
-
-
-@inlined
-def _fetch_neighbors(indptr: np.ndarray, indices: np.ndarray, times: np.ndarray, node: int) -> None:
-    for arc in range(indptr[node], indptr[node + 1]):
-        prefetch(times, indices[arc])
-
-
-@inlined
-def _list_in_order(is_waiting: np.ndarray, queue: np.ndarray) -> int:
-    """In this order the links are read from end to end, which matters beyond the CPU's cache."""
-    count = 0
-    for node in range(len(is_waiting)):
-        queue[np.uint64(count)] = node
-        count += is_waiting[node]
-    return count

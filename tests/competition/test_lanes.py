@@ -2,9 +2,10 @@
 
 import numba
 import numpy as np
+import pytest
 
 from spreadlab.tasks.jit import lanes
-from spreadlab.tasks.jit.lanes import load, store, where
+from spreadlab.tasks.jit.lanes import bits, load, load_half, narrowed, store, truths, where, widened
 
 
 def every_operation(rows, out):
@@ -12,13 +13,33 @@ def every_operation(rows, out):
     store(out, 0, (a + b) * (1 - a) / 3 - b * 0.1)
     store(out, 1, where((a < b) ^ (a >= 0.5), a, 7))
     store(out, 2, where((a > b) | (b == 0.5), -1, b))
+    store(out, 3, where(truths(bits(a <= b) ^ bits(a == b) >> np.uint64(1)), a, b))
 
 
-def test_each_instruction_equals_its_numpy_form():
-    rows = np.float32(np.mgrid[:4, :4].reshape(2, lanes.WIDTH) / 4)
-    compiled, interpreted = lanes.empty_rows(2, 3)
-    numba.njit(every_operation)(rows, compiled)
-    every_operation(rows, interpreted)
+def two_precisions(rows, out):
+    a, b = load(rows, 0), load(rows, 1)
+    store(out, 0, narrowed(widened(a) + 1e10 + b - 1e10))
+
+
+def half_as_wide(rows, out):
+    store(out, 0, load_half(rows, 1) / 3 + load_half(rows, 0))
+
+
+@pytest.mark.parametrize(
+    ("function", "dtype", "width"),
+    [
+        (every_operation, np.float32, lanes.WIDTH),
+        (every_operation, np.float64, lanes.WIDTH),
+        (two_precisions, np.float32, lanes.WIDTH),
+        (half_as_wide, np.float64, lanes.HALF),
+    ],
+)
+def test_each_instruction_equals_its_numpy_form(function, dtype, width):
+    rows = dtype(np.mgrid[:4, :4].reshape(-1, width) / 4)
+    compiled, interpreted = np.zeros((2, 4, width), dtype)
+    numba.njit(function)(rows, compiled)
+    function(rows, interpreted)
+    assert compiled.any()
     assert np.array_equal(compiled, interpreted)
 
 

@@ -73,5 +73,5 @@ def test_distances_by_direction_and_length_are_dijkstras_to_the_bit(case):
 
 def test_a_link_too_short_to_change_a_sum_still_leads_onward():
     graph = nx.Graph([(0, 3, {"weight": 1e30}), (3, 2, {"weight": 1}), (2, 1, {"weight": 1})])
-    nodes, *_ = paths.shortest_paths(to_network(graph).read_as(weights="length"), np.array([0]))
-    assert nodes.tolist() == [0, 3, 2, 1]
+    links = paths.links_on_paths(to_network(graph).read_as(weights="length"), np.array([0]))
+    assert links[:, :2].tolist() == [[1, 2], [2, 3], [3, 0]]

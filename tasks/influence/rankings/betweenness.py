@@ -10,18 +10,12 @@ from math import ldexp
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import (
-    WORD,
-    count_bits,
-    lowest_bit,
-    search,
-    unsigned_lists,
-    without_lowest_bit,
-)
+from spreadlab.tasks.graph.search import WORD, search, unsigned_lists
 from spreadlab.tasks.influence.rankings.betweenness_by_length import dependencies_by_length
 from spreadlab.tasks.influence.rankings.folding import Folded, fold
 from spreadlab.tasks.influence.rankings.split import Split
 from spreadlab.tasks.jit.aligned import aligned
+from spreadlab.tasks.jit.bits import count_bits, lowest_bit, without_lowest_bit
 from spreadlab.tasks.jit.compiled import inlined, kernel
 
 # Up to this many lanes a link are quicker one by one than as whole rows.

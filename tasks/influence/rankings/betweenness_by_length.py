@@ -1,69 +1,41 @@
-"""Brandes's two passes where links have lengths, for a word of sources at once."""
+"""Brandes's two passes where links have lengths, with a lane for each source."""
 
 import numpy as np
 
 from spreadlab.tasks.errors import InputError, option
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.paths import shortest_paths
-from spreadlab.tasks.graph.search import WORD, lowest_bit, unsigned_lists, without_lowest_bit
+from spreadlab.tasks.graph.paths import links_on_paths
+from spreadlab.tasks.jit.aligned import aligned
 from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.jit.lanes import WIDTH, load, store, truths, where
 
 
 def dependencies_by_length(network: Network, sources: np.ndarray) -> np.ndarray:
     """How many ordered pairs each node lies between, of those that start at these sources."""
-    between, incoming = np.zeros(network.n_nodes), unsigned_lists(network.incoming)
-    for start in range(0, len(sources), WORD):
-        word = sources[start : start + WORD]
-        paths = shortest_paths(network, word)
-        counts, dependencies = np.zeros((2, network.n_nodes, len(word)))
-        counts[word, np.arange(len(word))] = 1
-        _count_paths(*incoming, *paths, counts)
+    counts, dependencies, between = aligned(3, network.n_nodes, WIDTH)
+    between.fill(0)
+    for start in range(0, len(sources), WIDTH):
+        some = sources[start : start + WIDTH]
+        own_lanes = some, np.arange(len(some))
+        counts[:], dependencies[:], counts[own_lanes] = 0, 0, 1
+        _count_and_share(links_on_paths(network, some), counts, dependencies)
         if counts.max() == np.inf:
             raise InputError(
                 "more than 1e308 paths tie for the shortest, which betweenness can count only "
                 f"without weights: give {option('weights', 'ignore')}"
             )
-        _add_dependencies(*incoming, *paths, counts, dependencies)
-        dependencies[word, np.arange(len(word))] = 0
-        between += dependencies.sum(axis=1)
-    return between
+        dependencies[own_lanes] = 0
+        between += dependencies
+    return between.sum(axis=1)
 
 
 @kernel
-def _count_paths(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    nodes: np.ndarray,
-    words: np.ndarray,
-    arriving: np.ndarray,
-    counts: np.ndarray,
-) -> None:
-    """Outwards: a node's σ is the sum of those just before it."""
-    for visit in range(len(nodes)):
-        node = nodes[visit]
-        for arc in range(indptr[node], indptr[node + np.uint32(1)]):
-            before, lanes = indices[arc], words[visit] & arriving[arc]
-            while lanes:
-                lane, lanes = lowest_bit(lanes), without_lowest_bit(lanes)
-                counts[node, lane] += counts[before, lane]
-
-
-@kernel
-def _add_dependencies(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    nodes: np.ndarray,
-    words: np.ndarray,
-    arriving: np.ndarray,
-    counts: np.ndarray,
-    dependencies: np.ndarray,
-) -> None:
-    """Inwards: a node shares 1 + δ among those just before it, in proportion to their σ."""
-    for visit in range(len(nodes) - 1, -1, -1):
-        node = nodes[visit]
-        for arc in range(indptr[node], indptr[node + np.uint32(1)]):
-            before, lanes = indices[arc], words[visit] & arriving[arc]
-            while lanes:
-                lane, lanes = lowest_bit(lanes), without_lowest_bit(lanes)
-                share = counts[before, lane] / counts[node, lane]
-                dependencies[before, lane] += share * (1 + dependencies[node, lane])
+def _count_and_share(links: np.ndarray, counts: np.ndarray, dependencies: np.ndarray) -> None:
+    """Outwards, a node's σ is the sum of those just before it. Inwards, they share its 1 + δ."""
+    for link in range(len(links) - 1, -1, -1):
+        node, before, lanes = links[link, 0], links[link, 1], truths(links[link, 3])
+        store(counts, node, load(counts, node) + where(lanes, load(counts, before), 0.0))
+    for link in range(len(links)):
+        node, before, lanes = links[link, 0], links[link, 1], truths(links[link, 3])
+        share = load(counts, before) / load(counts, node) * (1 + load(dependencies, node))
+        store(dependencies, before, load(dependencies, before) + where(lanes, share, 0.0))

@@ -9,9 +9,10 @@ import numpy as np
 
 from spreadlab.tasks.graph import paths
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import WORD, count_bits, search
+from spreadlab.tasks.graph.search import WORD, search
 from spreadlab.tasks.influence.rankings.folding import fold
 from spreadlab.tasks.influence.rankings.split import Split
+from spreadlab.tasks.jit.bits import count_bits
 from spreadlab.tasks.jit.compiled import kernel
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spreadlab.tasks.graph.search import lowest_bit, without_lowest_bit
 from spreadlab.tasks.influence.spreading.models import Contagion
+from spreadlab.tasks.jit.bits import lowest_bit, without_lowest_bit
 from spreadlab.tasks.jit.compiled import inlined, kernel
 
 WORD = 64

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spreadlab.tasks.graph.search import lowest_bit, without_lowest_bit
 from spreadlab.tasks.influence.spreading.live_links import WORD, Batch, batches, outgoing_lottery
 from spreadlab.tasks.influence.spreading.models import Contagion
+from spreadlab.tasks.jit.bits import lowest_bit, without_lowest_bit
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.threads import in_parts
 

@@ -84,6 +84,8 @@ def _nearest_upstream(network: Network, node: int, is_suspect: np.ndarray) -> np
 def _climb_together(network_map: NetworkMap, K_f: int, reports: list[Observations]) -> np.ndarray:
     """The reports' climbs keep in step, so that each round's suspects share their searches."""
     network = network_map.network
+    if network.weighting and len(reports) > 1:  # There they would move each other's last bits.
+        return np.vstack([_climb_together(network_map, K_f, [report]) for report in reports])
     likelihood = Likelihood(network, [_earliest(report, K_f) for report in reports])
     scores = np.full((len(reports), network.n_nodes), -np.inf)
     starts = [report.observers[report.times.argmin()] for report in reports]
@@ -101,6 +103,6 @@ def _climb_together(network_map: NetworkMap, K_f: int, reports: list[Observation
     for wanted in steps(zip_longest(*climbs, fillvalue=[]), "GMLA's moves"):
         suspects = np.array(sorted(set().union(*wanted) - evaluated))
         # Which suspects come together depends on the other reports.
-        likelihood.evaluate_apart(suspects)
+        likelihood.evaluate(suspects, "GMLA", in_node_order=True)
         evaluated.update(suspects.tolist())
     return scores[:, network.largest_component]

@@ -7,17 +7,14 @@ import numpy as np
 
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import WORD
+from spreadlab.tasks.graph.search import WORD, blocks
+from spreadlab.tasks.jit.lanes import WIDTH
 from spreadlab.tasks.localization.locators.batches import all_observers, delay_of
-from spreadlab.tasks.localization.locators.pruning import prune
+from spreadlab.tasks.localization.locators.pruning import LONGEST, prune, prune_by_length
 from spreadlab.tasks.localization.locators.trees import trace_trees
 from spreadlab.tasks.localization.observations import Observations
 from spreadlab.tasks.localization.score import ranks
-from spreadlab.tasks.progress import steps
 from spreadlab.tasks.ties import TIE
-
-# Past this, the square of a length would overflow the product that `prune` keeps.
-_LONGEST = 1e70
 
 
 class Likelihood:
@@ -30,8 +27,8 @@ class Likelihood:
         self._network, self._reports = network, reports
         self._observers = all_observers(reports)
         self._shortest, longest = network.outgoing.length_range
-        if max(1 / self._shortest, longest) > _LONGEST:
-            raise InputError(f"equation 6 needs weights from {1 / _LONGEST:g} to {_LONGEST:g}")
+        if max(1 / self._shortest, longest) > LONGEST:
+            raise InputError(f"equation 6 needs weights from {1 / LONGEST:g} to {LONGEST:g}")
         mean_delays = [_mean_delays(report) for report in reports]
         self._mean_delays = np.array(list(chain(*mean_delays)), float)
         # Each report has a lane for each of its μ.
@@ -43,16 +40,19 @@ class Likelihood:
             self._times[rows, lanes] = report.times[:, None]
         self._terms = np.empty((network.n_nodes, len(self._mean_delays), 2))
 
-    def evaluate(self, suspects: np.ndarray, *, in_node_order: bool = False) -> None:
-        """At most `WORD` suspects, each of which moves the last bits of the others' scores."""
-        trees = trace_trees(self._network, suspects, self._observers, in_node_order=in_node_order)
-        self._terms[suspects] = prune(trees, self._times, self._mean_delays)
+    def evaluate(self, suspects: np.ndarray, what: str, *, in_node_order: bool = False) -> None:
+        """Suspects that share a search move the last bits of each other's scores.
 
-    def evaluate_apart(self, suspects: np.ndarray) -> None:
-        """Any number of suspects, so that none moves a bit of another's score."""
-        at_once = WORD if self._network.is_plain else 1
-        for first in steps(range(0, len(suspects), at_once), "suspects"):
-            self.evaluate(suspects[first : first + at_once], in_node_order=True)
+        They do not if there are no weights and their trees are taken `in_node_order`.
+        """
+        network, observers, told = self._network, self._observers, (self._times, self._mean_delays)
+        for block in blocks(len(suspects), what, WIDTH if network.weighting else WORD):
+            some = suspects[block]
+            if network.weighting:
+                self._terms[some] = prune_by_length(network, some, observers, *told)
+            else:
+                trees = trace_trees(network, some, observers, in_node_order=in_node_order)
+                self._terms[some] = prune(trees, *told)
 
     def scores(self, report: int, suspects: np.ndarray) -> np.ndarray:
         """For the report with this index. Where σ² is 0, they only rank these suspects."""

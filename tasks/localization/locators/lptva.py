@@ -7,7 +7,6 @@ import numpy as np
 
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.ordering import close_together
-from spreadlab.tasks.graph.search import blocks
 from spreadlab.tasks.localization.locators.batches import score_largest_component
 from spreadlab.tasks.localization.locators.likelihood import Likelihood
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
@@ -27,7 +26,6 @@ def lptva(network_map: NetworkMap, reports: Sequence[Observations]) -> np.ndarra
 
 def _score_all(network: Network, reports: list[Observations]) -> list[np.ndarray]:
     likelihood, suspects = Likelihood(network, reports), network.largest_component
-    in_turn = suspects if network.is_plain else close_together(network, suspects)
-    for block in blocks(len(suspects), "LPTVA"):
-        likelihood.evaluate(in_turn[block])
+    in_turn = close_together(network, suspects) if network.weighting else suspects
+    likelihood.evaluate(in_turn, "LPTVA")
     return [likelihood.scores(report, suspects) for report in range(len(reports))]

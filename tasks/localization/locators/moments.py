@@ -31,7 +31,7 @@ def moments(network_map: NetworkMap, reports: list[Observations]) -> list[Moment
     rows = [np.searchsorted(observers, report.observers) for report in reports]
     times = [report.times - report.times[0] for report in reports]
     sums = np.zeros((len(reports), 3, network.n_nodes))
-    origins = np.empty((len(reports), network.n_nodes), np.int32 if network.is_plain else float)
+    origins = np.empty((len(reports), network.n_nodes), float if network.weighting else np.int32)
     for block, distances in network_map.distance_blocks(observers):
         for i, own_rows in enumerate(rows):
             start, stop = np.searchsorted(own_rows, [block.start, block.stop])

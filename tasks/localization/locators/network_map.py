@@ -55,34 +55,22 @@ class NetworkMap:
         return self._reach[key]
 
     def distance_blocks(self, observers: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Slices of `observers`, each with read-only rows of every node's distance to them.
+        """Slices of `observers`, each with rows of every node's distance to them.
 
         It goes by direction and length, and is `UNREACHED` where there is no path. A small table
-        comes whole, and is kept for the next method that asks for these observers.
+        comes whole and read-only, and is kept for the next method that asks for these observers.
         """
-        if len(observers) * self.network.n_nodes > _MOST_DISTANCES_KEPT:
-            parts = self._distance_blocks(observers)
+        network = self.network
+        if len(observers) * network.n_nodes <= _MOST_DISTANCES_KEPT:
+            key = observers.astype(np.int32).tobytes()
+            if key not in self._distances:
+                self._distances[key] = _distances_to(network, observers)
+            yield slice(0, len(observers)), self._distances[key]
+        elif network.weighting:
+            for block in search.blocks(len(observers), "distances"):
+                yield block, _distances_to(network, observers[block])
         else:
-            parts = iter([(slice(0, len(observers)), self._kept_distances(observers))])
-        for block, distances in parts:
-            distances.flags.writeable = False
-            yield block, distances
-
-    def _distance_blocks(self, observers: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        if self.network.is_plain:
-            return search.distance_blocks(self.network, observers)
-        parts = paths.distance_blocks(self.network.incoming, observers)
-        return ((block, _marked_unreached(distances)) for block, distances in parts)
-
-    def _kept_distances(self, observers: np.ndarray) -> np.ndarray:
-        key, network = observers.astype(np.int32).tobytes(), self.network
-        if key not in self._distances:
-            self._distances[key] = (
-                search.distances(network, observers)
-                if network.is_plain
-                else _marked_unreached(paths.distances(network.incoming, observers))
-            )
-        return self._distances[key]
+            yield from search.distance_blocks(network, observers, "backward")
 
 
 def _among(report: Observations, is_kept: np.ndarray) -> Observations:
@@ -90,6 +78,11 @@ def _among(report: Observations, is_kept: np.ndarray) -> Observations:
     return replace(report, observers=report.observers[kept], times=report.times[kept])
 
 
-def _marked_unreached(distances: np.ndarray) -> np.ndarray:
-    distances[distances == np.inf] = search.UNREACHED
+def _distances_to(network: Network, observers: np.ndarray) -> np.ndarray:
+    if network.weighting:
+        distances = paths.distances(network.incoming, observers)
+        distances[distances == np.inf] = search.UNREACHED
+    else:
+        distances = search.distances(network, observers, "backward")
+    distances.flags.writeable = False
     return distances

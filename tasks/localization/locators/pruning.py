@@ -12,19 +12,30 @@ import math
 
 import numpy as np
 
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.paths import links_on_paths
 from spreadlab.tasks.jit.aligned import aligned
 from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.jit.lanes import (
+    HALF,
+    WIDTH,
+    Lanes,
+    at_least,
+    at_most,
+    load,
+    load_half,
+    store,
+    truths,
+    where,
+)
 from spreadlab.tasks.localization.locators.trees import Trees
-
-# Up to this many reports go through a tree side by side, as the lanes of vector instructions.
-LANES = 16
 
 # L is kept as a product, which is rescaled before this many more bits could overflow it.
 _RESCALE_BITS = 500
-
-# A node's row of estimates, and the running totals, are runs of lanes that start here.
-_TIME, _VARIANCE = 0, LANES
-_MISFIT, _PRODUCT, _EXPONENT, _MEAN_DELAY = range(0, 4 * LANES, LANES)
+# Without lengths a variance is below 2³¹, so the product is safe for this many links.
+_LINKS_BETWEEN_RESCALINGS = 16
+# Past this, the square of one length would overflow it.
+LONGEST = 1e70
 
 
 def prune(trees: Trees, times: np.ndarray, mean_delays: np.ndarray) -> np.ndarray:
@@ -34,130 +45,147 @@ def prune(trees: Trees, times: np.ndarray, mean_delays: np.ndarray) -> np.ndarra
     changes no bit of the report's result.
     """
     terms = np.empty((len(trees.sizes), len(mean_delays), 2))
-    estimates, totals = aligned(trees.n_rows, 2 * LANES), aligned(4 * LANES)
-    shapes = trees.links, trees.lengths, trees.sizes, _links_between_rescalings(trees)
-    for first in range(0, len(mean_delays), LANES):
-        lanes = slice(first, first + LANES)
-        given = np.ascontiguousarray(times[:, lanes]), mean_delays[lanes]
-        terms[:, lanes] = _prune(*shapes, *given, estimates, estimates, totals)
+    _prune(trees.links, trees.sizes, times, mean_delays, aligned(2 * trees.n_rows, HALF), terms)
     return terms
 
 
-def _links_between_rescalings(trees: Trees) -> int:
-    """A power of two. Each link brings a variance: a sum of under 2³¹ squares of lengths."""
-    bits = 31 + 2 * max(abs(math.log2(length)) for length in trees.length_range)
-    return 2 ** int(math.log2(_RESCALE_BITS / bits))
+def prune_by_length(
+    network: Network,
+    suspects: np.ndarray,
+    observers: np.ndarray,
+    times: np.ndarray,
+    mean_delays: np.ndarray,
+) -> np.ndarray:
+    """The same where links have lengths, for at most `WIDTH` suspects."""
+    links, lengths = links_on_paths(network, suspects, observers), network.incoming.lengths
+    terms, estimates = np.empty((WIDTH, len(mean_delays), 2)), aligned(2 * network.n_nodes, WIDTH)
+    _prune_side_by_side(links, lengths, observers, times, mean_delays, estimates, terms)
+    return terms[: len(suspects)]
 
 
 @kernel
 def _prune(
     links: np.ndarray,
-    lengths: np.ndarray | None,
     sizes: np.ndarray,
-    interval: int,
     times: np.ndarray,
     mean_delays: np.ndarray,
-    children: np.ndarray,
-    parents: np.ndarray,
-    totals: np.ndarray,
-) -> np.ndarray:
-    """Hand estimates up each suspect's tree, a link at a time and all lanes at once.
-
-    `children` and `parents` are one table. Under two names, the compiler's test that two rows do
-    not overlap takes a few instructions; under one, more than the arithmetic.
-    """
-    n_lanes = len(mean_delays)
-    terms = np.empty((len(sizes), n_lanes, 2))
-    _start_estimates(children, times)
-    for suspect in range(len(sizes)):
-        _start_totals(totals, mean_delays)
-        parent = np.uint32(0)
-        for i in range(sizes[suspect]):
-            child, parent = links[suspect, i, 0], links[suspect, i, 1]
-            length = 1.0 if lengths is None else lengths[suspect, i]
-            for lane in range(n_lanes):
-                _hand_up(children, child, parents, parent, length, totals, lane)
-                _forget(children, child, lane)
-            if i & (interval - 1) == 0:
-                _rescale(totals, n_lanes)
-        for lane in range(n_lanes):
-            _forget(parents, parent, lane)  # The last parent is the suspect.
-            terms[suspect, lane, 0] = totals[_MISFIT + lane]
-            terms[suspect, lane, 1] = _log_of_product(totals, lane)
-    return terms
-
-
-@inlined
-def _start_estimates(estimates: np.ndarray, times: np.ndarray) -> None:
-    """An observer knows its time exactly; any other node knows nothing."""
-    for row in range(len(estimates)):
-        for lane in range(times.shape[1]):
-            heard = row < len(times) and not np.isnan(times[row, lane])
-            estimates[row, _TIME + lane] = times[row, lane] if heard else 0.0
-            estimates[row, _VARIANCE + lane] = 0.0 if heard else np.inf
-
-
-@inlined
-def _start_totals(totals: np.ndarray, mean_delays: np.ndarray) -> None:
-    for lane in range(len(mean_delays)):
-        totals[_MISFIT + lane], totals[_PRODUCT + lane], totals[_EXPONENT + lane] = 0.0, 1.0, 0.0
-        totals[_MEAN_DELAY + lane] = mean_delays[lane]
-
-
-@inlined
-def _hand_up(
-    children: np.ndarray,
-    child: np.uint32,
-    parents: np.ndarray,
-    parent: np.uint32,
-    length: float,
-    totals: np.ndarray,
-    lane: int,
+    estimates: np.ndarray,
+    terms: np.ndarray,
 ) -> None:
-    """Move the child's estimate back along one link, and merge it into the parent's.
+    """One tree after another, with a lane for each report.
 
-    A node that knows nothing has infinite variance, and so no weight. That needs no branch.
+    Rows 2i and 2i + 1 of `estimates` hold the time of node i and its variance.
     """
-    time = children[child, _TIME + lane] - totals[_MEAN_DELAY + lane] * length
-    variance = children[child, _VARIANCE + lane] + length * length
-    own_time, own_variance = parents[parent, _TIME + lane], parents[parent, _VARIANCE + lane]
-    own_time = own_time if own_variance < np.inf else time
+    means, totals = np.zeros((1, HALF)), np.zeros((3, HALF))
+    zeros = load_half(totals, 0)
+    for first in range(0, len(mean_delays), HALF):
+        n_lanes = min(HALF, len(mean_delays) - first)
+        for node in range(len(estimates) // 2):
+            _know(estimates, node, zeros + np.nan)
+        for observer in range(len(times)):
+            for lane in range(HALF):
+                totals[0, lane] = times[observer, first + min(lane, n_lanes - 1)]
+            _know(estimates, observer, load_half(totals, 0))
+        for lane in range(n_lanes):
+            means[0, lane] = mean_delays[first + lane]
+        mean = load_half(means, 0)
+        for suspect in range(len(sizes)):
+            misfit, product, exponent, parent = zeros, zeros + 1, zeros, 0
+            for i in range(sizes[suspect]):
+                child, parent = 2 * links[suspect, i, 0], 2 * links[suspect, i, 1]
+                time, variance = load_half(estimates, child), load_half(estimates, child + 1)
+                own = load_half(estimates, parent), load_half(estimates, parent + 1)
+                store(estimates, child + 1, _forgotten(variance))
+                term, factor = _merge(estimates, parent, own, time - mean, variance + 1)
+                misfit, product = misfit + term, product * factor
+                if i % _LINKS_BETWEEN_RESCALINGS == 0:
+                    product, exponent = _rescaled(product, exponent)
+            # The last parent is the suspect.
+            store(estimates, parent + 1, _forgotten(load_half(estimates, parent + 1)))
+            _write_terms(misfit, product, exponent, totals, terms[suspect, first : first + n_lanes])
 
+
+@kernel
+def _prune_side_by_side(
+    links: np.ndarray,
+    lengths: np.ndarray,
+    observers: np.ndarray,
+    times: np.ndarray,
+    mean_delays: np.ndarray,
+    estimates: np.ndarray,
+    terms: np.ndarray,
+) -> None:
+    """One report after another, with a lane for each tree: trees by length share most links."""
+    totals = np.zeros((3, WIDTH))
+    zeros = load(totals, 0)
+    for report, mean in enumerate(mean_delays):
+        for node in range(len(estimates) // 2):
+            _know(estimates, node, zeros + np.nan)
+        for row, observer in enumerate(observers):
+            _know(estimates, observer, zeros + times[row, report])
+        misfit, product, exponent = zeros, zeros + 1, zeros
+        for i in range(len(links)):
+            child, parent, length = 2 * links[i, 0], 2 * links[i, 1], lengths[links[i, 2]]
+            time = load(estimates, child) - mean * length
+            variance = where(truths(links[i, 3]), load(estimates, child + 1), np.inf)
+            own = load(estimates, parent), load(estimates, parent + 1)
+            term, factor = _merge(estimates, parent, own, time, variance + length * length)
+            misfit = misfit + term
+            product, exponent = _rescaled(product * factor, exponent)
+        _write_terms(misfit, product, exponent, totals, terms[:, report])
+
+
+@inlined
+def _know(estimates: np.ndarray, node: int, heard: Lanes) -> None:
+    """An observer knows its time exactly. Any other node, with NaN, knows nothing."""
+    known = where(heard < np.inf, heard, 0.0)
+    store(estimates, 2 * node, known)
+    store(estimates, 2 * node + 1, where(heard < np.inf, known - known, np.inf))
+
+
+@inlined
+def _merge(
+    estimates: np.ndarray, parent: int, own: tuple[Lanes, Lanes], time: Lanes, variance: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Merge an estimate into the parent's `own`, and return the gap's misfit and its variance.
+
+    One that knows nothing has infinite variance, and so no weight. That needs no branch, since
+    `at_most` gives its bound for the NaN of ∞ × 0.
+    """
+    own_time, own_variance = where(own[1] < np.inf, own[0], time), own[1]
     gap, gap_variance = time - own_time, variance + own_variance
     weight = 1 / gap_variance
-    totals[_MISFIT + lane] += gap * gap * weight
-    totals[_PRODUCT + lane] *= gap_variance if gap_variance < np.inf else 1.0
-
-    share = _least(own_variance * weight, 1.0)
-    parents[parent, _TIME + lane] = own_time + share * gap
-    parents[parent, _VARIANCE + lane] = _least(share * variance, own_variance)
+    share = at_most(own_variance * weight, 1.0)
+    store(estimates, parent, own_time + share * gap)
+    store(estimates, parent + 1, at_most(share * variance, own_variance))
+    return gap * gap * weight, where(gap_variance < np.inf, gap_variance, 1.0)
 
 
 @inlined
-def _least(value: float, limit: float) -> float:
-    """The limit also stands in for NaN, which ∞ × 0 gives."""
-    return value if value < limit else limit
+def _forgotten(variance: Lanes) -> Lanes:
+    """For the next suspect: ∞, but for an observer's 0. Its time never moves."""
+    return at_least(variance * np.inf, 0.0)
 
 
 @inlined
-def _forget(estimates: np.ndarray, node: np.uint32, lane: int) -> None:
-    """Reset a variance for the next suspect. Only an observer's is 0, and its time never moves."""
-    estimates[node, _VARIANCE + lane] = 0.0 if estimates[node, _VARIANCE + lane] == 0 else np.inf
-
-
-@inlined
-def _rescale(totals: np.ndarray, n_lanes: int) -> None:
+def _rescaled(product: Lanes, exponent: Lanes) -> tuple[Lanes, Lanes]:
     """Dividing by a power of two is exact, so it does not matter after which link it is done."""
-    for lane in range(n_lanes):
-        if totals[_PRODUCT + lane] > 2.0**_RESCALE_BITS:
-            totals[_PRODUCT + lane] *= 2.0**-_RESCALE_BITS
-            totals[_EXPONENT + lane] += _RESCALE_BITS
-        elif totals[_PRODUCT + lane] < 2.0**-_RESCALE_BITS:
-            totals[_PRODUCT + lane] *= 2.0**_RESCALE_BITS
-            totals[_EXPONENT + lane] -= _RESCALE_BITS
+    large, small = 2.0**_RESCALE_BITS, 2.0**-_RESCALE_BITS
+    is_large, is_small = product > large, product < small
+    scaled = where(is_large, product * small, where(is_small, product * large, product))
+    up, down = exponent + _RESCALE_BITS, exponent - _RESCALE_BITS
+    return scaled, where(is_large, up, where(is_small, down, exponent))
 
 
 @inlined
-def _log_of_product(totals: np.ndarray, lane: int) -> float:
-    fraction, exponent = math.frexp(totals[_PRODUCT + lane])
-    return math.log(2 * fraction) + math.log(2) * (totals[_EXPONENT + lane] + exponent - 1)
+def _write_terms(
+    misfit: Lanes, product: Lanes, exponent: Lanes, scratch: np.ndarray, terms: np.ndarray
+) -> None:
+    """Q and L for each lane, where L is the logarithm of product × 2^exponent."""
+    store(scratch, 0, misfit)
+    store(scratch, 1, product)
+    store(scratch, 2, exponent)
+    for lane in range(len(terms)):
+        fraction, power = math.frexp(scratch[1, lane])
+        terms[lane, 0] = scratch[0, lane]
+        terms[lane, 1] = math.log(2 * fraction) + math.log(2) * (scratch[2, lane] + power - 1)

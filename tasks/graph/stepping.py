@@ -1,0 +1,65 @@
+"""The steps that the searches by Δ-stepping share.
+
+Such a search has no heap. The waiting nodes that are due within a slack of the first take their
+turns together, and one that is overtaken waits again, so the result is Dijkstra's to the last bit.
+That costs about the same for any lengths, and leaves no branch to mispredict on a link.
+"""
+
+import numpy as np
+
+from spreadlab.tasks.jit.compiled import inlined
+from spreadlab.tasks.jit.prefetch import prefetch
+
+# How many nodes before its turn a node's links are fetched from memory.
+_AHEAD = 8
+# Once more than one node in so many is due, listing those that wait afresh pays for itself.
+CROWDED = 128
+
+
+@inlined
+def take_due(
+    due_at: np.ndarray, slack: float, share: float, queue: np.ndarray, waiting: int, due: np.ndarray
+) -> tuple[int, int]:
+    """Move the earliest nodes from `queue` to `due`, and return how many each then holds.
+
+    The slack grows by a `share` of the time so far.
+    """
+    earliest = np.inf
+    for i in range(waiting):
+        earliest = min(earliest, due_at[queue[i]])
+    left, latest = 0, earliest * (1 + share) + slack
+    for i in range(waiting):
+        node = queue[i]
+        queue[np.uint64(left)] = due[np.uint64(i - left)] = node
+        left += due_at[node] > latest
+    return left, waiting - left
+
+
+@inlined
+def list_waiting(is_waiting: np.ndarray, queue: np.ndarray) -> int:
+    """In this order the links are read from end to end, which matters beyond the CPU's cache."""
+    count = 0
+    for node in range(len(is_waiting)):
+        queue[np.uint64(count)] = node
+        count += is_waiting[node] != 0
+    return count
+
+
+@inlined
+def fetch_ahead(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    lengths: np.ndarray,
+    found: np.ndarray,
+    due: np.ndarray,
+    turn: int,
+    n_due: int,
+) -> None:
+    """Start to load what later turns will read: links, and what was `found` at their far ends."""
+    if turn + _AHEAD < n_due:
+        later, soon = due[turn + _AHEAD], due[turn + _AHEAD // 2]
+        prefetch(indices, indptr[later])
+        prefetch(lengths, indptr[later])
+        prefetch(lengths, indptr[later + 1])
+        for arc in range(indptr[soon], indptr[soon + 1]):
+            prefetch(found, indices[arc])
