@@ -73,6 +73,8 @@ def choose(kind: str, argument: Any, table: BuiltIns, folder: Path = Path()) -> 
         argument = settings.pop(key)
     if isinstance(argument, str) and names_a_function(argument):
         argument = load_function(argument, folder)
+    if isinstance(argument, str) and argument.endswith(".py"):
+        raise InputError(f"{argument} is a file: name a function in it, as in {argument}:FUNCTION")
     if isinstance(argument, str):
         return _builtin(kind, argument, settings, table)
     if callable(argument):

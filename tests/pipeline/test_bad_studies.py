@@ -42,6 +42,7 @@ def no_cluster(monkeypatch):
         ({"networks": [{"path": 5}]}, "a path must be text"),
         ({"methods": [lambda graph: 0]}, "takes 'graph', but a method may only name: network,"),
         ({"methods": ["absent.py:method"]}, "there is no file"),
+        ({"methods": ["mine.py"]}, "as in mine.py:FUNCTION"),
         ({"modification": "hid"}, "did you mean 'hide'"),
         ({"networks": ["facebok"]}, "did you mean 'facebook'"),
         ({"networks": [{"name": "er", "N": -5}]}, "N = -5"),
