@@ -10,7 +10,6 @@ import pandas as pd
 import xarray as xr
 
 from spreadlab.api.open import open as open_store
-from spreadlab.api.status import status, totals
 from spreadlab.drawing.selection import with_all_axes
 from spreadlab.kinds.registry import KINDS
 from spreadlab.reporting import folder
@@ -50,11 +49,8 @@ def report(
     """
     if isinstance(store, xr.Dataset | Results):
         path, kept, groups = Path("results").resolve(), None, _as_results(store)
-        counts = _totals(groups)
     else:
         path = kept = Path(store).expanduser().resolve()
-        # Counted first, so that the page of a growing store never claims more than it shows.
-        counts = totals(status(store))
         groups = open_store(store)
     out = path.with_name(f"{path.stem}-report") if out is None else Path(out).expanduser()
     folder.check(out, kept)
@@ -67,7 +63,7 @@ def report(
     cited = {what: paper for kind in kinds.values() for what, paper in kind.citations.items()}
     cited |= citations(groups)
     with tempfile.TemporaryDirectory() as draft:
-        page = write_page(Path(draft), path.name, sections, groups, counts, cited)
+        page = write_page(Path(draft), path.name, sections, groups, _totals(groups), cited)
         folder.replace(out, Path(draft), kept)
     return out / page.name
 
@@ -90,18 +86,15 @@ def _as_results(given: xr.Dataset | Results) -> Results:
 
 
 def _totals(groups: Results) -> pd.DataFrame:
-    """As a store's `totals`. A unit of work takes the worst state of its results."""
+    """How much is done. A unit of work takes the worst state of its results."""
     worst_first = [State.PENDING, State.FAILED, State.UNREACHABLE, State.DONE]
     rows = {}
     for name, ds in groups.items():
         kind = KINDS[ds.attrs["kind"]]
         for table in (table for table in kind.tables if table.state in ds):
-            states = (
-                ds[table.state].rename("state").transpose(..., *table.dims, missing_dims="ignore")
-            )
-            so_far = np.zeros(len(worst_first) + 1, int)
+            states, so_far = ds[table.state].rename("state"), np.zeros(len(worst_first) + 1, int)
             for _, portion in portions(states.to_dataset(), table.trial, ["network"]):
-                state = portion.state.transpose(*states.dims).values
+                state = portion.state.transpose(..., table.dims[-1], missing_dims="ignore").values
                 so_far += [table.count(np.isin(state, worst_first[:n])) for n in range(len(so_far))]
             pending, failed, unreachable, done = np.diff(so_far)
             what = table.counts if name == kind.name else f"{table.counts} of {name}"

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from spreadlab.drawing.selection import is_numeric, label_text, settings, symbol, without_gaps
-from spreadlab.drawing.style import AxesArgument, legend, panels, series_style, text
+from spreadlab.drawing.style import SLANTED, AxesArgument, legend, panels, series_style, text
 
 _MOST_IN_A_ROW = 4
 _MOST_TICKS = 7
@@ -53,7 +53,7 @@ def curve_panels(
         values = values.sortby(x)
     points = xr.Dataset({"y": values})
     points["reach"] = np.nan * values if reach is None else reach.broadcast_like(values)
-    down, across = _in_order(values, rows), _in_order(values, columns)
+    down, across = _panel_labels(values, rows), _panel_labels(values, columns)
     count = len(down) * len(across)
     width = len(across) if len(down) > 1 else _in_a_row(len(across))
     size = (1.7, 1.45) if width > 3 else (2.2, 1.75) if count > 2 else (2.8, 2.4)
@@ -98,7 +98,7 @@ def _in_a_row(count: int) -> int:
     return -(-count // -(-count // _MOST_IN_A_ROW))
 
 
-def _in_order(values: xr.DataArray, axes: Sequence[str]) -> list[dict[str, Any]]:
+def _panel_labels(values: xr.DataArray, axes: Sequence[str]) -> list[dict[str, Any]]:
     """The combinations that have values, with numbers ascending."""
     numeric = [axis for axis in axes if is_numeric(values[axis])]
     return sorted(settings(values, axes), key=lambda setting: [setting[axis] for axis in numeric])
@@ -142,8 +142,7 @@ def _mark(panel: Axes, along: xr.DataArray, printed: Mapping[str, str]) -> None:
     words = [text(printed.get(label, label_text(label))) for label in labels]
     if _stands_apart(along):
         crowded = len(labels) * max(map(len, words)) > 16 * panel.bbox.width / panel.figure.dpi
-        slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
-        panel.set_xticks(range(len(labels)), words, **(slant if crowded else {}))
+        panel.set_xticks(range(len(labels)), words, **SLANTED | {"rotation": 30} if crowded else {})
         panel.set_xlim(-0.5, len(labels) - 0.5)
     elif len(labels) > 2 and labels[0] > 0 and np.all(np.divide(labels[1:], labels[:-1]) >= 1.9):
         panel.set_xscale("log")

@@ -55,6 +55,10 @@ def with_all_axes(ds: xr.Dataset) -> xr.Dataset:
     return ds.expand_dims([axis for axis, along in ds.coords.items() if not along.ndim])
 
 
+def axes_but(values: xr.DataArray | xr.Dataset, *taken: str) -> list[str]:
+    return [str(axis) for axis in values.dims if axis not in taken]
+
+
 def is_numeric(along: xr.DataArray) -> bool:
     return along.dtype.kind in "iuf"
 
@@ -71,12 +75,12 @@ def settings(values: xr.DataArray, axes: Sequence[str]) -> list[dict[str, Any]]:
     ]
 
 
-def first_setting(ds: xr.Dataset, variable: str, axes: Sequence[str]) -> xr.Dataset:
-    """Fix the axes that a figure has no room for, at the first of their `settings`."""
-    found = settings(ds[variable], axes)
-    if not found:
-        raise NothingToDraw(f"there is no finished {variable} in this selection")
-    return ds.sel(found[0])
+def held_at(
+    values: xr.DataArray, axes: Sequence[str], near: Mapping[str, float] = {}
+) -> dict[str, Any]:
+    """For the axes that a figure has no room for: the first of their `settings`, or the nearest."""
+    found = settings(without_gaps(values), axes)
+    return min(found, key=lambda at: [abs(at[axis] - near[axis]) for axis in near if axis in at])
 
 
 def without_gaps(values: xr.DataArray, *axes: str) -> xr.DataArray:
@@ -91,15 +95,6 @@ def without_gaps(values: xr.DataArray, *axes: str) -> xr.DataArray:
 def identities(ds: xr.Dataset, kind: str) -> dict[str, dict[str, Any]]:
     """What stands behind each label of this kind. A built-in has a `name`."""
     return json.loads(ds.attrs["identities"]).get(kind, {})
-
-
-def catalogue(ds: xr.Dataset) -> dict[str, str | None]:
-    """Each network's name in the catalogue, if it is from there."""
-    return {label: about["catalogue"] for label, about in json.loads(ds.attrs["networks"]).items()}
-
-
-def is_model(ds: xr.Dataset, network: str) -> bool:
-    return bool({"name", "source", "code"} & set(identities(ds, "network")[network]))
 
 
 def setting_text(setting: Mapping[str, Any]) -> str:
@@ -118,12 +113,18 @@ def label_text(label: Any) -> str:
     return f"{label:.10g}" if isinstance(label, float) else str(label)
 
 
-def count_text(counts: xr.DataArray) -> str:
-    """How many trials stand behind the values that there are.
+def count_text(counts: Any, trial: str = "") -> str:
+    """How many trials stand behind the values that have any.
 
-    >>> count_text(xr.DataArray([0, 24, 1000]))
-    '24 to 1,000'
+    >>> count_text([0, 24, 1000]), count_text([7, 10], "repeat"), count_text([1], "run")
+    ('24 to 1,000', '7 to 10 repeats', '1 run')
     """
-    some = counts.values[counts.values > 0]
+    some = np.asarray(counts)[np.asarray(counts) > 0]
     fewest, most = (int(some.min()), int(some.max())) if some.size else (0, 0)
-    return f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    number = f"{fewest:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    return f"{number} {trial}{'s' * (most != 1)}" if trial else number
+
+
+def capitalized(words: str) -> str:
+    """`str.capitalize` would put the rest in lower case."""
+    return words[0].upper() + words[1:]

@@ -24,6 +24,10 @@ _DASHES = ("-", "--", "-.", ":")
 # From a loss to a win, growing lighter all the way.
 TWO_SIDES = LinearSegmentedColormap.from_list("two sides", ["#08306B", "#8E99A8", "#FFC45E"])
 
+SLANTED: dict[str, Any] = {"ha": "right", "rotation_mode": "anchor"}
+# The line at which a match is drawn.
+EVEN: dict[str, Any] = {"color": "0.5", "linewidth": 0.6, "linestyle": ":"}
+
 _LONGEST_LABEL = 24
 
 _SETTINGS = {

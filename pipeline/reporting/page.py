@@ -33,7 +33,7 @@ def write_page(
     totals: pd.DataFrame,
     citations: dict[str, str],
 ) -> Path:
-    """Fill an empty folder. `totals` sum up the store's status."""
+    """Fill an empty folder. `totals` count each kind of work by its state."""
     shown: list[list[dict[str, Any]]] = [[] for _ in sections]
     parts = [(number, part) for number, each in enumerate(sections) for part in each.parts]
     with watched():
@@ -97,9 +97,10 @@ def _write_table(table: ReportTable, folder: Path) -> dict[str, Any] | None:
     if (shown := table.shown) is None:
         return {"caption": table.caption, "files": {"CSV": csv}}
     bold = pd.DataFrame(False, shown.index, shown.columns) if table.bold is None else table.bold
-    (folder / tex).write_text(latex_table(shown, bold, table.caption), "utf-8")
+    caption = f"{table.caption} {table.bold_means}".strip()
+    (folder / tex).write_text(latex_table(shown, bold, caption), "utf-8")
     return {
-        "caption": table.caption,
+        "caption": caption,
         "files": {"CSV": csv, "LaTeX": tex},
         "heading": (shown.index.names, shown.columns),
         "rows": [

@@ -1,13 +1,15 @@
-"""Where a store's results came from, and whom to cite for them."""
+"""What results were made from: their networks, settings and versions, and whom to cite."""
 
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import pandas as pd
 import xarray as xr
 
-from spreadlab.drawing.selection import catalogue, identities
+from spreadlab.drawing.selection import identities
 from spreadlab.io.datasets import DATASETS
+from spreadlab.reporting.parts import ReportTable
 
 _METHODS = {
     "lptva": "Pinto, Thiran and Vetterli, Phys. Rev. Lett. 109, 068702 (2012)",
@@ -18,6 +20,37 @@ _METHODS = {
     "rumor_centrality": "Shah and Zaman (2011)",
     "netsleuth": "Prakash, Vreeken and Faloutsos (2012)",
 }
+_STATISTICS = {
+    "nodes": ("nodes", ",d"),
+    "edges": ("links", ",d"),
+    "mean_degree": ("mean degree", ".2f"),
+    "max_degree": ("top degree", ",d"),
+    "mean_distance": ("mean distance", ".2f"),
+    "diameter": ("diameter", ",.6g"),
+    "mean_clustering": ("mean clustering", ".3f"),
+    "global_clustering": ("global clustering", ".3f"),
+}
+
+
+def networks_table(ds: xr.Dataset, kind: str) -> ReportTable:
+    """Both papers' Table 1."""
+    about = json.loads(ds.attrs["networks"])
+    titles = sorted(about, key=lambda title: list(about[title].get("at", {}).values()))
+    described = [title for title in titles if "statistics" in about[title]]
+    ordered = [t for label in ds.network.values for t in described if about[t]["network"] == label]
+    labels = pd.Index(ordered, name="network")
+    columns = [*_STATISTICS, "components", "largest_component", "sampled_sources"]
+    data = pd.DataFrame([about[label]["statistics"] for label in labels], labels, columns)
+    shown = {
+        title: data[key].map(f"{{:{form}}}".format) for key, (title, form) in _STATISTICS.items()
+    }
+    caption = "The networks (Table 1). A model's figures are those of its first graph."
+    if data.sampled_sources.any():
+        caption += (
+            f" On {', '.join(labels[data.sampled_sources > 0])}, the mean distance is estimated "
+            "from a sample, and the diameter is a lower bound."
+        )
+    return ReportTable(f"{kind}-networks", caption, data, pd.DataFrame(shown))
 
 
 def citations(groups: Mapping[str, xr.Dataset]) -> dict[str, str]:
@@ -27,8 +60,8 @@ def citations(groups: Mapping[str, xr.Dataset]) -> dict[str, str]:
         methods = {identity.get("name") for identity in identities(ds, "locator").values()}
         cited |= {f"The method {name}": _METHODS[name] for name in _METHODS if name in methods}
     for ds in groups.values():
-        names = [name for name in catalogue(ds).values() if name and name in DATASETS]
-        cited |= {f"The network {name}": DATASETS[name].citation for name in names}
+        names = (about["catalogue"] for about in json.loads(ds.attrs["networks"]).values())
+        cited |= {f"The network {n}": DATASETS[n].citation for n in names if n in DATASETS}
     return cited
 
 

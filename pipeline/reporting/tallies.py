@@ -51,30 +51,31 @@ def _sliced(box: Positions) -> dict[Any, Any]:
 class Mean:
     """A mean and its standard error for each setting. Portions merge as Chan and others give."""
 
-    def __init__(self, sizes: dict[Any, int]) -> None:
-        self._axes = list(sizes)
-        self._count = np.zeros(list(sizes.values()), int)
+    def __init__(self, sizes: dict[Any, int], **more: int) -> None:
+        self._axes, self._more = list(sizes), list(more)
+        self._count = np.zeros([*sizes.values(), *more.values()], int)
         self._mean, self._squares = np.zeros(self._count.shape), np.zeros(self._count.shape)
 
-    def add(self, at: Positions, values: np.ndarray) -> None:
-        """The trials run along the last axis, and NaN is no trial."""
+    def add(self, at: Positions, values: np.ndarray, *more: int) -> None:
+        """At one position of each further axis. The trials come last, and NaN is no trial."""
         there = ~np.isnan(values)
         count = there.sum(-1)
         mean = values.sum(-1, where=there) / np.maximum(count, 1)
         squares = np.square(values - mean[..., None]).sum(-1, where=there)
-        box = np.ix_(*(at[axis] for axis in self._axes))
+        box: Any = (*np.ix_(*(at[axis] for axis in self._axes)), *more)
         before, step = self._count[box], mean - self._mean[box]
         share = count / np.maximum(before + count, 1)
         self._squares[box] += squares + step**2 * before * share
         self._mean[box] += step * share
         self._count[box] += count
 
-    def result(self) -> tuple[xr.Variable, xr.Variable, xr.Variable]:
-        """The means, their errors and the counts. One trial has no error."""
+    def result(self, *names: str) -> dict[str, Any]:
+        """The means, their errors and the counts, as far as there are names for them."""
         count = self._count
         mean = np.where(count > 0, self._mean, np.nan)
         error = np.sqrt(self._squares / np.where(count > 1, count * (count - 1.0), np.nan))
-        return tuple(xr.Variable(self._axes, each) for each in (mean, error, count))  # type: ignore[return-value]
+        named = zip(names, (mean, error, count), strict=False)
+        return {name: ([*self._axes, *self._more], values) for name, values in named}
 
 
 class Ranks:

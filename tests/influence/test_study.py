@@ -8,7 +8,7 @@ from scipy.stats import kendalltau, ttest_rel
 import spreadlab as sl
 from spreadlab.commands import main
 from spreadlab.kinds.influence import jobs
-from spreadlab.kinds.influence.sections import printed
+from spreadlab.kinds.influence.tables import printed
 
 KARATE = nx.Graph(nx.karate_club_graph().edges)
 QUICK = {"infection": [1, 2], "k": [1, 5], "runs": 100, "repeats": 3}

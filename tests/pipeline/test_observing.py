@@ -14,7 +14,7 @@ from spreadlab.cluster.toml_files import read_toml
 from spreadlab.drawing.style import StyledFigure
 from spreadlab.engine.study import BUILT_IN
 from spreadlab.kinds.localization.axes import AXES
-from spreadlab.kinds.localization.printed import precision_table
+from spreadlab.kinds.localization.tables import precision_table
 
 NORMAL = {"name": "delays", "distribution": "normal", "mean": 4, "sd": 0.5}
 

@@ -7,8 +7,8 @@ from scipy import stats
 from studies import compete
 
 import spreadlab as sl
-from spreadlab.kinds.competition.printed import performance_tables
 from spreadlab.kinds.competition.sections import sections
+from spreadlab.kinds.competition.tables import printed
 from spreadlab.reporting.parts import Picture, Remark, ReportTable
 
 FIVE = ["degree", "leaderrank", "pagerank", "closeness", "k_shell"]
@@ -59,6 +59,25 @@ def test_performance_follows_a_selection(five):
     one = five.sel(ranking="pagerank", repeat=3, drop=True)
     assert one.performance.item() == pytest.approx(one.coverage.mean().item())
     assert sl.standings(five.sel(ranking="degree")).wins == sl.standings(five).wins[0, 0]
+
+
+def test_performance_survives_a_netcdf_file(five, tmp_path):
+    two = five.sel(ranking=FIVE[1:3], opponent=FIVE[1:3])
+    two.to_netcdf(tmp_path / "two.nc")
+    read = xr.load_dataset(tmp_path / "two.nc")
+    np.testing.assert_array_equal(read.performance, two.performance)
+    np.testing.assert_array_equal(sl.standings(read).performance, sl.standings(two).performance)
+
+
+@pytest.mark.parametrize("picked", [{"priority": "second"}, {"opponent": "k_shell"}])
+@pytest.mark.parametrize("draw", ["ranks", "overlap"])
+def test_a_label_picked_beforehand_draws_as_a_keyword_does(five, draw, picked):
+    draw = getattr(sl.plot, draw)
+    before, keyword = (
+        [text.get_text() for panel in figure.axes for text in panel.texts]
+        for figure in (draw(five.sel(picked)), draw(five, **picked))
+    )
+    assert before == keyword != []
 
 
 def test_standings_against_one_opponent(five):
@@ -132,7 +151,7 @@ def test_a_challenger_is_shown_against_each_opponent_and_has_no_place(challenged
         ("lowest_degree", "degree"),
         ("lowest_degree", "closeness"),
     }
-    assert "lowest_degree degree" in performance_tables(challenged)
+    assert "lowest_degree degree" in printed(challenged)
     (panel,) = sl.plot.performance(challenged).axes
     opponents = [label.get_text() for label in panel.get_yticklabels()]
     won = challenged.coverage.sel(ranking="lowest_degree", opponent=opponents)
@@ -159,7 +178,7 @@ def test_tables_and_figures_count_the_finished_repeats(five):
     for draw in (sl.plot.performance, sl.plot.head_to_head):
         assert "5 to 8 repeats" in draw(ds).get_suptitle()
     assert "Means of 8 repeats" in parts(five, ReportTable)["performance-fair"].caption
-    assert "5 to 8 repeats (in brackets)" in performance_tables(ds)
+    assert "5 to 8 repeats (in brackets)" in printed(ds)
 
 
 def test_a_saturated_sir_benchmark_ranks_nobody():
@@ -204,7 +223,7 @@ def test_settings_given_as_lists_get_rows_and_curves():
     ds = compete(networks={"name": "sf", "N": [100, 140]}, d_J=[0.2, 0.4])
     table = parts(ds, ReportTable)["performance-fair"]
     at = {"network": "sf", "N": 140, "d_J": 0.4, "ranking": "degree"}
-    row = tuple(at[axis] for axis in table.shown.index.names)
+    row = tuple(str(at[axis]) for axis in table.shown.index.names)
     assert table.shown.sf[row].startswith(f"{ds.performance.sel(at):.1f} ± ")
     (panel,) = sl.plot.performance(ds, x="d_J", N=100).axes
     expected = ds.performance.sel(network="sf", N=100, ranking="degree")

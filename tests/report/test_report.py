@@ -17,7 +17,7 @@ from studies import compete, contents, sweep
 import spreadlab as sl
 from spreadlab.commands import main
 from spreadlab.drawing.style import StyledFigure
-from spreadlab.kinds.localization.advice import advice, contenders
+from spreadlab.kinds.localization.tables import advice
 from spreadlab.storage.store import Store
 
 AWKWARD = ["=1+1", "$x$", "<b>", "a_b%", "../x", r"_\input{y}", "[*&#~^"]
@@ -195,8 +195,8 @@ def test_advice_weighs_differences_on_the_same_seeds(results):
     by_d_j = [[noisy - 0.25, noisy], [noisy, noisy[::-1]], [0 * noisy, 0 * noisy]]
     ds["precision"] = xr.DataArray(by_d_j, dims=["d_J", "locator", "seed"])
     summary = sl.summarize(ds, baseline=["gmla", "pearson"], metric=["precision"])
-    words = advice(summary.precision, contenders(summary))
-    assert words.values.tolist() == ["pearson (0.62)", "any (0.62)", "none"]
+    words = advice(summary)
+    assert words.values.tolist() == ["Pearson (0.62)", "any (0.62)", "none"]
 
 
 @pytest.fixture(scope="module")

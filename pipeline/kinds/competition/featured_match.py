@@ -10,7 +10,7 @@ import xarray as xr
 
 from spreadlab.drawing.selection import identities, setting_text, settings
 from spreadlab.io.datasets import DATASETS
-from spreadlab.kinds.competition import match_figures, verdicts
+from spreadlab.kinds.competition import match_figures, significance
 from spreadlab.kinds.competition.jobs import CHALLENGERS, MOST_NODES_REPLAYED
 from spreadlab.kinds.competition.matches import Pair
 from spreadlab.kinds.competition.performance import setting_axes
@@ -58,7 +58,7 @@ def _settings_to_draw(ds: xr.Dataset) -> Iterator[tuple[xr.Dataset, dict[str, An
 
 
 def _of_a_challenger(here: xr.Dataset, about: dict[str, Any]) -> list[Picture]:
-    for label in here.ranking.values[verdicts.challengers(here)].tolist():
+    for label in here.ranking.values[significance.challengers(here)].tolist():
         rankings = _built_in_rankings(here)
         entries = dict.fromkeys(here.repeat.values.tolist(), rankings.pop(label, None))
         setting = _setting(here) | {"ranking": label}

@@ -14,6 +14,7 @@ from spreadlab.inputs.values import trials, whole_number
 from spreadlab.kinds.competition.performance import with_performance
 from spreadlab.kinds.competition.plan import CompetitionPlan
 from spreadlab.kinds.competition.schema import EPIDEMICS, MATCHES, OVERLAPS
+from spreadlab.kinds.competition.tables import printed
 from spreadlab.kinds.ranking_study import ranking_axes
 from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.influence.competition.protocols import PROTOCOLS, Protocol
@@ -99,12 +100,10 @@ class Competition(Kind):
     def finished(self, ds: xr.Dataset) -> xr.Dataset:
         return with_performance(ds)
 
-    # These load matplotlib, which a run does not need.
-
     def printed(self, ds: xr.Dataset) -> str:
-        from spreadlab.kinds.competition.printed import performance_tables
+        return printed(ds)
 
-        return performance_tables(ds)
+    # These load matplotlib, which a run does not need.
 
     def sections(self, ds: xr.Dataset) -> Iterator[Any]:
         from spreadlab.kinds.competition.sections import sections

@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from spreadlab.drawing.layout import layout
-from spreadlab.drawing.style import AxesArgument, legend, panels, series_style, styled, text
+from spreadlab.drawing.style import EVEN, AxesArgument, legend, panels, series_style, styled, text
 from spreadlab.kinds.competition.replay import Replay
 from spreadlab.tasks.errors import InputError
 
@@ -27,7 +27,21 @@ def opinions(
 ) -> Figure:
     """Figure 5: the final opinions on a map of the network. The larger marks are the spreaders.
 
-    `positions` is (N, 2), in the order of `match.opinions`.
+    Args:
+        match: what `replay` returns.
+        positions: (N, 2), in the order of `match.opinions`. By default a spatial model's own, or
+            else ones that keep the distances along the links.
+        ax: an axes to draw in.
+
+    Returns:
+        The figure.
+
+    Raises:
+        InputError: if the positions have another shape, or `ax` is several.
+
+    Example:
+        >>> import spreadlab as sl
+        >>> figure = sl.plot.opinions(sl.replay("mesh", "degree", "random", sweeps=100))
     """
     network = match.network
     positions = layout(network) if positions is None else np.asarray(positions)
@@ -65,7 +79,22 @@ def opinions(
 
 @styled()
 def course(match: Replay, *, ax: AxesArgument = None) -> Figure:
-    """The first side's coverage after each sweep; of the target too, if the match has one."""
+    """The first side's coverage after each sweep; of the target too, if the match has one.
+
+    Args:
+        match: what `replay` returns.
+        ax: an axes to draw in.
+
+    Returns:
+        The figure.
+
+    Raises:
+        InputError: if `ax` is several.
+
+    Example:
+        >>> import spreadlab as sl
+        >>> figure = sl.plot.course(sl.replay("mesh", "degree", "random", sweeps=100))
+    """
     figure, (panel,) = panels(ax, 1, 1, (3.6, 1.8))
     _along_sweeps(panel, f"{text(match.first)} against {text(match.second)}")
     (overall,) = panel.plot(match.coverage, color=_OPINIONS(0.0))
@@ -94,7 +123,7 @@ def challenges(matches: Sequence[Replay], challenger: str) -> Figure:
 
 
 def _along_sweeps(panel: Axes, title: str) -> None:
-    panel.axhline(50, color="0.5", linewidth=0.6, linestyle=":")
+    panel.axhline(50, **EVEN)
     panel.set(title=title, xlabel="sweep", ylabel="nodes won (%)", xscale="log", ylim=(0, 100))
     panel.xaxis.set_major_formatter("{x:,.0f}")
     panel.grid(True)

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from spreadlab.drawing.selection import axes_but
+from spreadlab.kinds.competition.schema import EPIDEMICS, MATCHES, OVERLAPS
+from spreadlab.storage.results import results_of
 from spreadlab.storage.schema import State
 
 # The axes of every contest and of its summaries. Any other is a setting, such as `p` or `d_J`.
@@ -22,12 +25,23 @@ class CompetitionResults(xr.Dataset):
         """The mean coverage against the opponents that are selected, in percent."""
         meaning = "mean coverage against all the other rankings, in percent"
         by_repeat = performance_by_repeat(self).rename("performance")
-        return _mean(by_repeat, "repeat").drop_attrs().assign_attrs(long_name=meaning)
+        return mean_over(by_repeat, "repeat").drop_attrs().assign_attrs(long_name=meaning)
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, str | list) and "performance" in np.ravel(key).tolist():
-            return xr.Dataset(self.data_vars).assign(performance=self.performance)[key]
+            return self._plain()[key]
         return super().__getitem__(key)
+
+    def to_netcdf(self, *arguments: Any, **options: Any) -> Any:
+        return self._plain().to_netcdf(*arguments, **options)
+
+    def to_zarr(self, *arguments: Any, **options: Any) -> Any:
+        return self._plain().to_zarr(*arguments, **options)
+
+    def _plain(self) -> xr.Dataset:
+        """With `performance` as it stands, for whatever keeps only variables."""
+        derived = {"performance": self.performance} if {"coverage", "scored"} <= set(self) else {}
+        return xr.Dataset({**self.data_vars, **derived}, self.coords, self.attrs)
 
     def where(self, *arguments: Any, **options: Any) -> Any:
         """xarray's would blank out how matches are scored, and give a plain Dataset."""
@@ -54,9 +68,27 @@ def with_performance(ds: xr.Dataset) -> xr.Dataset:
     return CompetitionResults(ds.data_vars, ds.coords, ds.attrs)
 
 
+def competition_results(results: Any) -> xr.Dataset:
+    """From what `compete` or `open` returns, or a store's path."""
+    ds = results_of(results, "competition")
+    ds = ds if "scored" in ds else with_performance(ds)
+    return with_axes(ds, [axis for axis in ("repeat", "sir_run") if axis in ds])
+
+
+def with_axes(ds: xr.Dataset, axes: list[str] | None = None) -> xr.Dataset:
+    """Make an axis again of the labels that `sel` picked, in the variables that lay along it."""
+    picked = [axis for axis in (ds.coords if axes is None else axes) if not ds[axis].ndim]
+    ds = ds.expand_dims(picked)
+    for table in (MATCHES, OVERLAPS, EPIDEMICS):
+        foreign = dict.fromkeys(_OWN_AXES - set(table.dims), 0)
+        for name in set(table.names) & set(ds):
+            ds[name] = ds[name].variable.isel(foreign, missing_dims="ignore")
+    return ds
+
+
 def setting_axes(ds: xr.Dataset) -> list[str]:
     """The protocol, if it is an axis, and each setting that was given as a list."""
-    return [str(axis) for axis in ds.dims if axis not in _OWN_AXES]
+    return axes_but(ds, *_OWN_AXES)
 
 
 def performance_by_repeat(ds: xr.Dataset, variable: str = "coverage") -> xr.DataArray:
@@ -69,20 +101,12 @@ def head_to_head_by_repeat(ds: xr.Dataset, variable: str = "coverage") -> xr.Dat
     return _scored_mean(ds, variable, "priority")
 
 
-def margin_by_repeat(ds: xr.Dataset) -> xr.DataArray:
-    """By how many points a ranking's head-to-head coverage exceeds its opponent's against it.
-
-    Under either scoring that is twice the excess over 50, taken over both priorities.
-    """
-    return 2 * _mean(ds.coverage, "priority", skipna=False) - 100
-
-
 def _scored_mean(ds: xr.Dataset, variable: str, *axes: str) -> xr.DataArray:
-    share = _mean(ds.scored, *axes)
-    total = _mean(ds[variable].where(ds.scored, 0), *axes, skipna=False)
+    share = mean_over(ds.scored, *axes)
+    total = mean_over(ds[variable].where(ds.scored, 0), *axes, skipna=False)
     return (total / share.where(share > 0)).rename(variable)
 
 
-def _mean(values: xr.DataArray, *axes: str, skipna: bool = True) -> xr.DataArray:
+def mean_over(values: xr.DataArray, *axes: str, skipna: bool = True) -> xr.DataArray:
     """Over those of the axes that a selection has left."""
     return values.astype(float).mean([axis for axis in axes if axis in values.dims], skipna=skipna)

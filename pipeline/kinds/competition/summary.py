@@ -1,31 +1,22 @@
 """The second paper's tables, from what `compete` or `open` returns."""
 
-import json
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from spreadlab.kinds.competition import verdicts
+from spreadlab.drawing.selection import identities
+from spreadlab.kinds.competition import significance
 from spreadlab.kinds.competition.performance import (
+    competition_results,
     head_to_head_by_repeat,
+    mean_over,
     performance_by_repeat,
-    with_performance,
 )
-from spreadlab.reporting.averages import mean_and_error
-from spreadlab.storage.results import results_of
-from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.reporting.averages import against, mean_and_error
+from spreadlab.tasks.errors import InputError
 
 _MODELS = ("rand", "mesh", "sw", "sf")
-
-
-def competition_results(results: Any) -> xr.Dataset:
-    """From what `compete` or `open` returns, or a store's path."""
-    ds = results_of(results, "competition")
-    ds = ds if "scored" in ds else with_performance(ds)
-    return ds.expand_dims(
-        [axis for axis in ("repeat", "sir_run") if axis in ds and not ds[axis].ndim]
-    )
 
 
 def standings(results: Any, baseline: str | None = None) -> xr.Dataset:
@@ -61,19 +52,16 @@ def standings(results: Any, baseline: str | None = None) -> xr.Dataset:
     table = {
         **mean_and_error(performance, "repeat"),
         "repeats": repeats,
-        "place": verdicts.performance_places(ds),
-        **{name: count.where(repeats > 0) for name, count in verdicts.record(ds).items()},
+        "place": significance.performance_places(ds),
+        **{name: count.where(repeats > 0) for name, count in significance.record(ds).items()},
         **mean_and_error(on_target, "repeat"),
         **mean_and_error(ds.sir_time, "sir_run"),
         **mean_and_error(ds.sir_coverage, "sir_run"),
         "sir_runs": ds.sir_coverage.count("sir_run"),
-        "sir_saturated": verdicts.saturation(ds) >= verdicts.SATURATED,
+        "sir_saturated": significance.saturation(ds) >= significance.SATURATED,
     }
-    if baseline is None:
-        return xr.Dataset(table).drop_attrs()
-    if baseline not in (rankings := np.atleast_1d(ds.ranking).tolist()):
-        raise unknown_name("baseline", baseline, rankings)
-    return xr.Dataset(table).assign(verdicts.against(performance, baseline, "repeat")).drop_attrs()
+    tested = {} if baseline is None else against(performance, baseline)
+    return xr.Dataset(table).assign(tested).drop_attrs()
 
 
 def head_to_head(results: Any) -> xr.Dataset:
@@ -102,7 +90,7 @@ def head_to_head(results: Any) -> xr.Dataset:
         {
             **mean_and_error(coverage, "repeat"),
             "repeats": coverage.count("repeat"),
-            **verdicts.duels(ds).data_vars,
+            **significance.duels(ds),
             **mean_and_error(ds.overlap, "repeat"),
         }
     ).drop_attrs()
@@ -155,16 +143,12 @@ def fingerprints(results: Any) -> xr.Dataset:
     ('network', 'model')
     """
     ds = competition_results(results)
-    identities = json.loads(ds.attrs["identities"])["network"]
-    labels = np.atleast_1d(ds.network).tolist()
-    models = [label for label in labels if identities[label].get("name") in _MODELS]
+    known, labels = identities(ds, "network"), np.atleast_1d(ds.network).tolist()
+    models = [label for label in labels if known[label].get("name") in _MODELS]
     if not models:
         raise InputError(f"fingerprints need results on a model too: add {', '.join(_MODELS)}")
-    performance = standings(ds).performance
-    of_models = performance.sel(network=models).rename(network="model")
-    shared = performance.notnull() & of_models.notnull()
-    ours, theirs = (each.where(shared) for each in (performance, of_models))
-    ours, theirs = ours - ours.mean("ranking"), theirs - theirs.mean("ranking")
-    spread = ((ours**2).sum("ranking") * (theirs**2).sum("ranking")) ** 0.5
-    likeness = (ours * theirs).sum("ranking") / spread.where(spread > 0)
+    performance = mean_over(performance_by_repeat(ds), "repeat").drop_attrs()
+    likeness = xr.corr(
+        performance, performance.sel(network=models).rename(network="model"), "ranking"
+    )
     return xr.Dataset({"performance": performance, "likeness": likeness})

@@ -2,35 +2,25 @@
 
 from typing import Any
 
-import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
 from spreadlab.drawing.curves import curve_panels
-from spreadlab.drawing.selection import (
-    NothingToDraw,
-    count_text,
-    selected,
-    setting_text,
-    settings,
-)
+from spreadlab.drawing.selection import NothingToDraw, axes_but, count_text, held_at, selected
 from spreadlab.drawing.style import AxesArgument, styled
 from spreadlab.io.output import plot_text
-from spreadlab.kinds.influence.summary import CEILINGS, baseline_of, loaded, with_ratios
+from spreadlab.kinds.influence.summary import (
+    CEILINGS,
+    NAMES,
+    TYPICAL,
+    baseline_of,
+    ceiling_of,
+    described,
+    loaded,
+)
 from spreadlab.reporting.averages import margin, mean_and_error
 from spreadlab.tasks.errors import unknown_name
 
-NAMES = {
-    "kendall": "Kendall's τ_b",
-    "kendall_a": "Kendall's τ_a",
-    "monotonicity": "monotonicity",
-    "imprecision": "imprecision",
-    "reach": "reach, in nodes",
-    "gain": "gain in reach, %",
-    "kept": "reach kept, %",
-}
-# Where a figure or a table has no room for an axis, it shows the label nearest to this one.
-_TYPICAL = {"infection": 1, "d_J": 0, "k": 2**62}
 # More of them need taller panels to stay apart.
 _FEW_CURVES = 5
 
@@ -56,8 +46,11 @@ def influence(
             which the measure has several values.
         baseline: for "gain". By default it is "degree", or else the first ranking.
         ax: an axes to draw in, or one for each panel.
-        where: labels to select along any axis. An axis that is left with several is shown at the
+        **where: labels to select along any axis. An axis that is left with several is shown at the
             largest k, the true map, and the infection nearest to 1. The title names them.
+
+    Returns:
+        The figure, with 95% intervals.
 
     Raises:
         InputError: if there is no such measure, axis or label, or no result to draw.
@@ -70,20 +63,23 @@ def influence(
         raise unknown_name("measure", y, NAMES)
     ds = loaded(results)
     baseline = baseline_of(ds, baseline)
-    ds = selected(with_ratios(ds, baseline).assign_attrs(ds.attrs), "influence", where)
+    ds = ds.assign(gain=100 * (ds.reach / ds.reach.sel(ranking=baseline, drop=True) - 1))
+    if 0 in ds.d_J:
+        ds = ds.assign(kept=100 * ds.reach / ds.reach.sel(d_J=0, drop=True))
+    ds = selected(ds, "influence", where)
     if y not in ds:
         raise NothingToDraw("the reach kept needs results at d_J = 0")
     values = ds[y].dropna("ranking", how="all")
     if y in CEILINGS and values.size:
-        ceiling = ds[CEILINGS[y]].max("ranking").expand_dims(ranking=["(ceiling)"])
-        values = xr.concat([values, ceiling], "ranking")
-    axes = [str(axis) for axis in values.dims if axis not in ("ranking", "repeat")]
-    x = x or default_x(values, ("d_J",) if y == "kept" else ("infection", "k", "d_J"))
+        values = xr.concat([values, ceiling_of(ds, y)], "ranking")
+    axes = axes_but(values, "ranking", "repeat")
+    usual = ("d_J",) if y == "kept" else ("infection", "k", "d_J")
+    x = x or next((axis for axis in usual if values.sizes.get(axis, 0) > 1), "network")
     if x not in axes:
         raise unknown_name(f"axis of {y}", x, axes)
     rows = ["modification"] if x == "d_J" and values.sizes["modification"] > 1 else []
     columns = [] if x == "network" else ["network"]
-    fixed = typical(values, [axis for axis in axes if axis not in (x, *rows, *columns)])
+    fixed = held_at(values, axes_but(values, "ranking", "repeat", x, *rows, *columns), TYPICAL)
     values = values.sel(fixed)
     mean, error = mean_and_error(values, "repeat").values()
     repeats = values.count("repeat")
@@ -97,7 +93,7 @@ def influence(
         xlabel="infection, in thresholds" if x == "infection" else None,
         ylabel=NAMES[y],
         title=plot_text(described(fixed | {"baseline": baseline} if y == "gain" else fixed)),
-        note=f"Means of {count_text(repeats)} repeats, with 95% intervals.",
+        note=f"Means of {count_text(repeats, 'repeat')}, with 95% intervals.",
         styles=ds.ranking.values.tolist(),
         ax=ax,
     )
@@ -105,22 +101,3 @@ def influence(
         n_rows = len({panel.get_position().y0 for panel in panels})
         figure.set_figheight(figure.get_figheight() + 0.9 * n_rows)
     return figure
-
-
-def default_x(values: xr.DataArray, axes: tuple[str, ...]) -> str:
-    return next((axis for axis in axes if values.sizes.get(axis, 0) > 1), "network")
-
-
-def typical(values: xr.DataArray, axes: list[str]) -> dict[str, Any]:
-    """One label for each of the axes, at which there are values."""
-    found = settings(values, axes) if values.size else []
-    if not found:
-        raise NothingToDraw(f"there is no finished {values.name} in this selection")
-    near = {axis: label for axis, label in _TYPICAL.items() if axis in axes}
-    return min(found, key=lambda at: [np.abs(at[axis] - label) for axis, label in near.items()])
-
-
-def described(setting: dict[str, Any]) -> str:
-    """The true map needs no mention."""
-    silent = ("d_J", "modification") if setting.get("d_J") == 0 else ()
-    return setting_text({axis: label for axis, label in setting.items() if axis not in silent})

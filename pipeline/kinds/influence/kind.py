@@ -10,6 +10,7 @@ from spreadlab.engine.kind import Axis, Kind, Request, Variant
 from spreadlab.inputs.choices import Choice, checked, choose
 from spreadlab.inputs.values import amounts, counts
 from spreadlab.kinds.influence.plan import InfluencePlan
+from spreadlab.kinds.influence.tables import printed
 from spreadlab.kinds.ranking_study import ranking_axes
 from spreadlab.storage.schema import Table, Variable
 from spreadlab.tasks.errors import InputError, unknown_name
@@ -94,12 +95,10 @@ class Influence(Kind):
     def plan(self, variant: Variant) -> InfluencePlan:
         return InfluencePlan(variant)
 
-    # These load matplotlib, which a run does not need.
-
     def printed(self, ds: xr.Dataset) -> str:
-        from spreadlab.kinds.influence.sections import printed
-
         return printed(ds)
+
+    # These load matplotlib, which a run does not need.
 
     def sections(self, ds: xr.Dataset) -> Iterator[Any]:
         from spreadlab.kinds.influence.sections import sections

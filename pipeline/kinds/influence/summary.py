@@ -4,12 +4,23 @@ from typing import Any
 
 import xarray as xr
 
-from spreadlab.drawing.selection import selected
-from spreadlab.reporting.averages import mean_and_error, paired_differences
+from spreadlab.drawing.selection import selected, setting_text
+from spreadlab.reporting.averages import against, mean_and_error
 from spreadlab.tasks.errors import unknown_name
 
 MEASURES = ("kendall", "kendall_a", "monotonicity", "imprecision", "reach")
 CEILINGS = {"kendall": "ceiling", "kendall_a": "ceiling_a"}
+NAMES = {
+    "kendall": "Kendall's τ_b",
+    "kendall_a": "Kendall's τ_a",
+    "monotonicity": "monotonicity",
+    "imprecision": "imprecision",
+    "reach": "reach, in nodes",
+    "gain": "gain in reach, %",
+    "kept": "reach kept, %",
+}
+# Where a figure or a table has no room for an axis, it shows the label nearest to this one.
+TYPICAL = {"infection": 1, "d_J": 0, "k": 2**62}
 
 
 def scorecard(results: Any, *, measure: str = "reach", baseline: str | None = None) -> xr.Dataset:
@@ -44,9 +55,7 @@ def scorecard(results: Any, *, measure: str = "reach", baseline: str | None = No
     card = xr.Dataset({"repeats": ds.reach.count("repeat")}, attrs={"baseline": baseline})
     for name in (*MEASURES, *CEILINGS.values()):
         card.update(mean_and_error(ds[name], "repeat"))
-    others = ds[measure].where(ds.ranking != baseline)
-    tested = paired_differences(others, ds[measure].sel(ranking=baseline, drop=True), "repeat")
-    return card.assign(tested.drop_vars("pairs"))
+    return card.assign(against(ds[measure], baseline).drop_vars("pairs"))
 
 
 def loaded(results: Any) -> xr.Dataset:
@@ -66,12 +75,12 @@ def baseline_of(ds: xr.Dataset, baseline: str | None) -> str:
     return baseline
 
 
-def with_ratios(ds: xr.Dataset, baseline: str) -> xr.Dataset:
-    """Adds, in percent, each repeat's `gain` over the baseline's reach on the same map.
+def ceiling_of(ds: xr.Dataset, measure: str) -> xr.DataArray:
+    """As the measure of one more ranking."""
+    return ds[CEILINGS[measure]].max("ranking").expand_dims(ranking=["(ceiling)"]).rename(measure)
 
-    With results on the true map, `kept` is the reach over the ranking's own there.
-    """
-    ds = ds.assign(gain=100 * (ds.reach / ds.reach.sel(ranking=baseline, drop=True) - 1))
-    if 0 in ds.d_J:
-        ds = ds.assign(kept=100 * ds.reach / ds.reach.sel(d_J=0, drop=True))
-    return ds
+
+def described(setting: dict[str, Any]) -> str:
+    """The true map needs no mention."""
+    silent = ("d_J", "modification") if setting.get("d_J") == 0 else ()
+    return setting_text({axis: label for axis, label in setting.items() if axis not in silent})

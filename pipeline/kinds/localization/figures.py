@@ -11,8 +11,9 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from spreadlab.drawing.curves import curve_panels
 from spreadlab.drawing.selection import (
     NothingToDraw,
+    axes_but,
     count_text,
-    first_setting,
+    held_at,
     identities,
     is_numeric,
     narrowed,
@@ -93,7 +94,22 @@ def compare(
 def precision(results: Any, *, x: str = "d_J", ax: AxesArgument = None, **where: Any) -> Figure:
     """Figure 3: precision, with a row for each method and a column for each network.
 
-    `x` is any axis of settings. The others are at their highest values unless selected.
+    Args:
+        results: what `sweep` or `open` returns, a selection from it, or a store's path.
+        x: any axis of settings. The others are at their highest values unless selected.
+        ax: an axes to draw in, or one for each panel.
+        **where: labels to select along any axis. The title names the settings that are shown.
+
+    Returns:
+        The figure, with a curve for each modification. Bars are three standard errors.
+
+    Raises:
+        InputError: if there is no such axis or label, or no result to draw.
+
+    Example:
+        >>> import spreadlab as sl
+        >>> ds = sl.sweep("er", d_J=[0, 0.5], seeds=3, client="serial")
+        >>> figure = sl.plot.precision(ds, locator="gmla")
     """
     return draw_by_method(summary_at(results, where, ["precision"]), "precision", x, ax)
 
@@ -101,21 +117,72 @@ def precision(results: Any, *, x: str = "d_J", ax: AxesArgument = None, **where:
 def css(
     results: Any, *, alpha: float = 0.75, x: str = "d_J", ax: AxesArgument = None, **where: Any
 ) -> Figure:
-    """Figure 4: the credible set size at confidence `alpha`, laid out as `precision` is."""
+    """Figure 4: the credible set size, which is how many top suspects hold the source.
+
+    Args:
+        results: what `sweep` or `open` returns, a selection from it, or a store's path.
+        alpha: the share of the trials in which they must hold it.
+        x: any axis of settings. The others are at their highest values unless selected.
+        ax: an axes to draw in, or one for each panel.
+        **where: labels to select along any axis. The title names the settings that are shown.
+
+    Returns:
+        The figure, laid out as that of `precision`.
+
+    Raises:
+        InputError: if there is no such axis or label, or no result to draw.
+
+    Example:
+        >>> import spreadlab as sl
+        >>> ds = sl.sweep("er", d_J=[0, 0.5], seeds=3, client="serial")
+        >>> figure = sl.plot.css(ds, alpha=0.9, locator="gmla")
+    """
     return draw_by_method(summary_at(results, where, [], alpha=alpha), "css", x, ax)
 
 
 def components(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
     """Figures 5 and 6: the mean size of the lesser components, and the largest one's share.
 
-    Shows the first modification that splits a network, unless one is selected.
+    Args:
+        results: what `sweep` or `open` returns, a selection from it, or a store's path.
+        ax: an axes to draw in, or one for each panel.
+        **where: labels to select along any axis. The title names the settings that are shown.
+
+    Returns:
+        The figure, for the first modification that splits a network, unless one is selected.
+
+    Raises:
+        InputError: if there is no such axis or label, or no network was split.
+
+    Example:
+        >>> import spreadlab as sl
+        >>> ds = sl.sweep("er", modification="hide", d_J=[0, 0.8], seeds=3, client="serial")
+        >>> figure = sl.plot.components(ds)
     """
     needed = ["other_components", "largest_component"]
     return draw_components(summary_at(results, where, needed), ax)
 
 
 def hiding(results: Any, *, ax: AxesArgument = None, **where: Any) -> Figure:
-    """Figure 7: precision when any link may be hidden, and when the network must stay whole."""
+    """Figure 7: precision when any link may be hidden, and when the network must stay whole.
+
+    Args:
+        results: what `sweep` or `open` returns, a selection from it, or a store's path.
+        ax: an axes to draw in, or one for each panel.
+        **where: labels to select along any axis. The title names the settings that are shown.
+
+    Returns:
+        The figure, laid out as that of `precision`.
+
+    Raises:
+        InputError: unless there are results of both `hide` and `hide_connected`.
+
+    Example:
+        >>> import spreadlab as sl
+        >>> both = ["hide", "hide_connected"]
+        >>> ds = sl.sweep("er", modification=both, d_J=[0, 0.5], seeds=3, client="serial")
+        >>> figure = sl.plot.hiding(ds, locator="gmla")
+    """
     both = both_hiding_schemes(summary_at(results, where, ["precision"]))
     return draw_by_method(both, "precision", "d_J", ax)
 
@@ -147,7 +214,7 @@ def summary_at(
 
 def varied(summary: xr.Dataset, y: str = "precision") -> list[str]:
     """The axes of settings that have results, in which they play a part, at several labels."""
-    axes = [str(axis) for axis in summary[y].dims if axis != "locator"]
+    axes = axes_but(summary[y], "locator")
     return [axis for axis in axes if len(settings(_playing(summary, y, axis), [axis])) > 1]
 
 
@@ -175,7 +242,7 @@ def arrange(
         _check_axis(summary, y, axis, "x" if axis == x else "axis", ["locator"])
         if named.count(axis) > 1:
             raise InputError(f"{axis} can be only one of x, rows and columns")
-    rest = [str(axis) for axis in summary[y].dims if axis not in (*named, "locator")]
+    rest = axes_but(summary[y], *named, "locator")
     free = [axis for axis in varied(summary, y) if axis in rest]
     if x is None:
         numeric = [axis for axis in free if is_numeric(summary[axis])]
@@ -205,8 +272,7 @@ def _listed(names: Names) -> list[str]:
 
 
 def _check_axis(summary: xr.Dataset, y: str, axis: str, role: str, taken: Sequence[str]) -> None:
-    axes = [str(each) for each in summary[y].dims if each not in taken]
-    if axis not in axes:
+    if axis not in (axes := axes_but(summary[y], *taken)):
         raise unknown_name(role, axis, axes)
     if without_gaps(summary[y]).count() and not _playing(summary, y, axis).count():
         raise NothingToDraw(f"{axis} played no part in these results")
@@ -214,62 +280,58 @@ def _check_axis(summary: xr.Dataset, y: str, axis: str, role: str, taken: Sequen
 
 @styled()
 def draw_comparison(summary: xr.Dataset, y: str, layout: Layout, ax: AxesArgument = None) -> Figure:
-    here = summary.sel(layout.held)
-    values, counts = _playing(here, y, layout.x), count_of(here, y)
-    reach = margin(here[f"{y}_se"], counts) if f"{y}_se" in here else None
-    if "locator" not in values.dims:
+    if "locator" not in summary[y].dims:
         raise InputError(f"{y} is the same for every method; `summarize` gives its means")
-    figure, axes = curve_panels(
-        values,
-        reach,
-        x=layout.x,
-        curves="locator",
-        rows=layout.rows,
-        columns=layout.columns,
-        title=_title(here, layout.held),
-        note=_basis(counts, values) + " Bars are 95% intervals." * (reach is not None),
-        styles=colour_order(summary),
-        ax=ax,
-        **_labelling(summary, y, layout.x),
-    )
-    _scale(axes, summary, y, values)
-    return figure
+    here = summary.sel(layout.held)
+    here, title = here.assign({y: _playing(here, y, layout.x)}), _title(here, layout.held)
+    return _curves(here, y, layout, "locator", title, ax)
 
 
 @styled()
 def draw_by_method(summary: xr.Dataset, y: str, x: str, ax: AxesArgument = None) -> Figure:
     """A panel for each method and network, with a curve for each modification."""
     _check_axis(summary, y, x, "x", _NAMES)
-    held = [str(axis) for axis in summary[y].dims if axis not in (*_NAMES, x)]
-    here = first_setting(summary.assign({y: _playing(summary, y, x)}), y, held)
-    title = _title(here, {axis: here[axis].item() for axis in held})
+    summary = summary.assign({y: _playing(summary, y, x)})
+    held = held_at(summary[y], axes_but(summary[y], *_NAMES, x))
+    here = summary.sel(held)
+    title = _title(here, held)
     if _playing(here, y, "modification").isnull().all():
-        fullest = here.trials.sum(set(here.trials.dims) - {"modification"}).argmax(...)
-        here = (
-            here.isel(fullest)
-            .expand_dims("modification")
-            .assign_coords(modification=["unmodified"])
-        )
-    values = without_gaps(here[y], "network")
+        fullest = here.trials.sum(axes_but(here.trials, "modification")).argmax(...)
+        here = here.isel(fullest, drop=True).expand_dims(modification=["unmodified"])
     # One network's methods lie side by side.
-    rows, columns = (["locator"], ["network"])
-    if values.sizes["network"] == 1:
-        rows, columns = [], ["network", "locator"]
-    reach = STANDARD_ERRORS * here[f"{y}_se"] if f"{y}_se" in here else None
-    figure, drawn = curve_panels(
-        values,
+    several = without_gaps(here[y], "network").sizes["network"] > 1
+    rows, columns = (["locator"], ["network"]) if several else ([], ["network", "locator"])
+    return _curves(here, y, Layout(x, rows, columns, held), "modification", title, ax)
+
+
+def _curves(
+    here: xr.Dataset, y: str, layout: Layout, curves: str, title: str, ax: AxesArgument
+) -> Figure:
+    """Those of the modifications are the paper's, and have its error bars."""
+    shown, counts, reach = measure(here, y), count_of(here, y), here.get(f"{y}_se")
+    note = _basis(counts, here[y])
+    if reach is not None and curves == "locator":
+        reach, note = margin(reach, counts), f"{note} Bars are 95% intervals."
+    elif reach is not None:
+        reach, note = STANDARD_ERRORS * reach, f"{note} Bars are three standard errors."
+    figure, axes = curve_panels(
+        here[y],
         reach,
-        x=x,
-        curves="modification",
-        rows=rows,
-        columns=columns,
+        x=layout.x,
+        curves=curves,
+        rows=layout.rows,
+        columns=layout.columns,
+        xlabel=AXIS_TITLES.get(layout.x),
+        ylabel=plot_text(shown.title),
         title=title,
-        note=_basis(here.trials, values) + " Bars are three standard errors." * (reach is not None),
-        styles=_USUAL_MODIFICATIONS,
+        note=note,
+        names=printed_names(here),
+        styles=colour_order(here) if curves == "locator" else _USUAL_MODIFICATIONS,
+        span=shown.span,
         ax=ax,
-        **_labelling(summary, y, x),
     )
-    _scale(drawn, summary, y, values)
+    if shown.is_logarithmic:
+        _make_logarithmic(axes, from_one=y != "cpu_time")
     return figure
 
 
@@ -277,12 +339,11 @@ def draw_by_method(summary: xr.Dataset, y: str, x: str, ax: AxesArgument = None)
 def draw_components(summary: xr.Dataset, ax: AxesArgument = None) -> Figure:
     # A seed's modified graph is the same at every β and r, so the one with the most trials will do.
     summary = summary.isel(summary.largest_component_trials.argmax(["beta", "r"]))
-    summary["split network"] = summary.largest_component.where(summary.largest_component < 1)
-    held = [str(axis) for axis in summary.largest_component.dims if axis not in ("network", "d_J")]
-    here = first_setting(summary, "split network", held).drop_vars(["beta", "r"])
-    others = {axis: here[axis].item() for axis in held if axis != "modification"}
-    title = f"Components after {text(here.modification.item())}"
-    title = ", ".join(filter(None, [title, _title(here, others)]))
+    split = summary.largest_component.where(summary.largest_component < 1).rename("split network")
+    held = held_at(split, axes_but(split, "network", "d_J"))
+    here = summary.sel(held).drop_vars(["beta", "r"])
+    title = f"Components after {text(held.pop('modification'))}"
+    title = ", ".join(filter(None, [title, _title(here, held)]))
     figure, axes = panels(ax, 2, 2, (2.9, 2.0), title, sharex=True)
     meanings = {
         "other_components": "mean size of the other components",
@@ -323,19 +384,7 @@ def _basis(counts: xr.DataArray, values: xr.DataArray) -> str:
     return f"Trials a point: {count_text(counts.where(values.notnull()))}."
 
 
-def _labelling(summary: xr.Dataset, y: str, x: str) -> dict[str, Any]:
-    shown = measure(summary, y)
-    return {
-        "xlabel": AXIS_TITLES.get(x),
-        "ylabel": plot_text(shown.title),
-        "names": printed_names(summary),
-        "span": shown.span,
-    }
-
-
-def _scale(axes: list[Axes], summary: xr.Dataset, y: str, values: xr.DataArray) -> None:
-    if not measure(summary, y).is_logarithmic:
-        return
+def _make_logarithmic(axes: list[Axes], from_one: bool) -> None:
     for panel in axes:
         panel.set_yscale("log")
         panel.yaxis.set_major_locator(LogLocator(numticks=8))
@@ -344,5 +393,5 @@ def _scale(axes: list[Axes], summary: xr.Dataset, y: str, values: xr.DataArray) 
     for panel in axes:
         # At least a factor of ten, so that there are ticks to read by.
         low, high = panel.get_ylim()
-        low = low if y == "cpu_time" else min(low, 0.8)
+        low = min(low, 0.8) if from_one else low
         panel.set_ylim(low, max(high, 15 * low))

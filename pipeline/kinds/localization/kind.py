@@ -10,7 +10,7 @@ from spreadlab.inputs.choices import checked
 from spreadlab.kinds.localization.axes import AXES, DENSITY
 from spreadlab.kinds.localization.grid import Grid
 from spreadlab.kinds.localization.metrics import METRICS, Metric
-from spreadlab.kinds.localization.printed import precision_table
+from spreadlab.kinds.localization.tables import precision_table
 from spreadlab.storage.schema import Table
 from spreadlab.tasks.errors import InputError
 

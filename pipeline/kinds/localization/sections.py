@@ -7,15 +7,27 @@ from typing import Any
 
 import xarray as xr
 
-from spreadlab.drawing.selection import NothingToDraw, identities, label_text, settings, symbol
+from spreadlab.drawing.selection import (
+    NothingToDraw,
+    axes_but,
+    capitalized,
+    identities,
+    label_text,
+    settings,
+    symbol,
+)
 from spreadlab.kinds.localization import figures, tables
 from spreadlab.kinds.localization.wording import MEASURES, idle, measure, setting_in_words
-from spreadlab.reporting.networks import networks_table
 from spreadlab.reporting.parts import Part, Picture, Remark, ReportTable, Section
+from spreadlab.reporting.provenance import networks_table
 
 _section = partial(Section, "Source localization")
 
 _PAPERS_AXES = ("d_J", "beta", "r")
+_PAPERS_FIGURES = {
+    "precision": "Precision (Figure 3)",
+    "css": "How many of the top suspects hold the source three times in four (Figure 4)",
+}
 _MOST_SETTINGS = 16
 _MOST_ROWS = 48
 
@@ -61,8 +73,7 @@ def _comparison(summary: xr.Dataset, y: str, x: str) -> Picture:
     def draw() -> Any:
         return figures.draw_comparison(summary, y, figures.arrange(summary, y, x))
 
-    title = measure(summary, y).title
-    caption = f"{title[0].upper()}{title[1:]}, by {symbol(x)}."
+    caption = f"{capitalized(measure(summary, y).title)}, by {symbol(x)}."
     return Picture(f"compare-{y}-{x}", caption, draw)
 
 
@@ -85,8 +96,7 @@ def _reach(summary: xr.Dataset) -> Iterator[Remark]:
 
 
 def _by_setting(summary: xr.Dataset, x: str) -> Iterator[Section]:
-    inside = ["network", "modification", x]
-    held = [str(axis) for axis in summary.trials.dims if axis not in (*inside, "locator")]
+    held = axes_but(summary.trials, "network", "modification", x, "locator")
     held.sort(key=lambda axis: axis != "d_J")
     # Settings that differ only in what played no part have the same words.
     found: dict[str, dict[str, Any]] = {}
@@ -96,16 +106,11 @@ def _by_setting(summary: xr.Dataset, x: str) -> Iterator[Section]:
     for words, setting in found.items():
         here, at = summary.sel(setting), f" at {words}" * bool(words)
         draw = partial(figures.draw_by_method, summary.sel(_kept(setting)), x=x)
-        css = "How many of the top suspects hold the source three times in four (Figure 4)"
         parts: list[Part] = [
-            Picture(
-                _name("precision", here, setting),
-                f"Precision (Figure 3){at}.",
-                partial(draw, "precision"),
-            ),
-            Picture(_name("css", here, setting), f"{css}{at}.", partial(draw, "css")),
-            *tables.advice_table(_name("methods", here, setting), here, at, x),
+            Picture(_name(y, here, setting), f"{caption}{at}.", partial(draw, y))
+            for y, caption in _PAPERS_FIGURES.items()
         ]
+        parts += tables.advice_table(_name("methods", here, setting), here, at, x)
         yield _section(f"Each method{at}", parts, folded=True)
     if len(every) > _MOST_SETTINGS:
         left = f"{len(every) - _MOST_SETTINGS:,} more are not drawn; sl.plot draws any of them."
@@ -125,8 +130,7 @@ def _components(summary: xr.Dataset) -> Iterator[Picture]:
 def _hiding(summary: xr.Dataset) -> Iterator[Picture]:
     with suppress(NothingToDraw):
         both = figures.both_hiding_schemes(summary)
-        inside = ("network", "modification", "d_J", "locator")
-        held = [str(axis) for axis in both.trials.dims if axis not in inside]
+        held = axes_but(both.trials, "network", "modification", "d_J", "locator")
         for setting in settings(both.precision, held)[:_MOST_SETTINGS]:
             yield Picture(
                 _name("hiding", both.sel(setting), setting),

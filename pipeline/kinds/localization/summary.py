@@ -1,13 +1,15 @@
 """From single trials to the measures of a method."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
-from spreadlab.inputs.values import fractions, whole_number
+from spreadlab.drawing.selection import axes_but
+from spreadlab.inputs.values import counts, fractions
 from spreadlab.reporting.averages import t_tests
 from spreadlab.reporting.tallies import Mean, Ranks, portions
 from spreadlab.storage.results import results_of
@@ -18,6 +20,7 @@ from spreadlab.tasks.localization.score import credible_set_size
 # Any others come before these, and a chunk of a store holds one label of each.
 INNER_AXES = ("beta", "r", "modification", "d_J", "seed", "locator")
 _COUNTS = {"trials": State.DONE, "unreachable": State.UNREACHABLE, "failed": State.FAILED}
+_NO_MEANS = ("state", "rank")
 
 
 def summarize(
@@ -64,22 +67,21 @@ def summarize(
     needed = ["seed"] if baseline is None else ["seed", "locator"]
     ds = ds.expand_dims([axis for axis in needed if axis not in ds.dims])
     ds = ds.drop_vars([name for name in ds if not _is_of_trials(ds, name)])
-    levels = _axis("alpha", alpha, fractions("alpha", alpha, "(0, 1]"), ds)
-    tops = _axis("top", top, [whole_number("top", k, 1) for k in np.ravel(top).tolist()], ds)
-    rivals, metrics = np.ravel([] if baseline is None else baseline), np.ravel(metric).tolist()
-    tally = _Tally(ds, tops, rivals.tolist(), metrics if rivals.size else [])
-    for at, portion in portions(ds, "seed", _outer_axes(ds)):
-        tally.add(at, portion)
-    summary = ds.drop_dims("seed").assign(tally.measures(levels))
-    if rivals.size:
-        along = _axis("metric", metric, metrics, ds), _axis("baseline", baseline, rivals, ds)
-        summary.update(tally.comparisons(summary, *along))
+    extra = [
+        _axis("alpha", alpha, fractions("alpha", alpha, "(0, 1]"), ds),
+        _axis("top", top, counts("top", top), ds),
+    ]
+    if baseline is not None:
+        measures = [name for name in ds if "locator" in ds[name].dims and name not in _NO_MEANS]
+        extra.append(_names("metric", metric, ["top_k", *measures], ds))
+        extra.append(_names("baseline", baseline, ds.locator.values.tolist(), ds))
+        if "top_k" in extra[2] and len(extra[1]) > 1:
+            raise InputError("to compare methods by top_k, give one top")
+    summary = _reduced(ds, *extra)
     lone = [axis for axis in map(str, summary.dims) if axis.startswith("_")]
-    summary = summary.squeeze(lone).drop_vars(lone, errors="ignore")
-    given = {"alpha": levels[0].item(), "top": tops[0].item()}
-    return summary.assign_coords(
-        {name: given[name] for name in given if name not in summary.coords}
-    )
+    summary = summary.squeeze(lone).drop_vars(lone)
+    given = {"alpha": extra[0][0], "top": extra[1][0]}
+    return summary.assign_coords({key: given[key] for key in given if key not in summary.coords})
 
 
 def count_of(summary: xr.Dataset, measure: str) -> xr.DataArray:
@@ -93,105 +95,73 @@ def _is_of_trials(ds: xr.Dataset, name: Any) -> bool:
     return "seed" in along and along <= set(ds.state.dims) and ds[name].dtype.kind in "biuf"
 
 
-def _outer_axes(ds: xr.Dataset) -> list[Any]:
-    return list(takewhile(lambda axis: axis not in INNER_AXES, ds.state.dims))
-
-
-def _axis(name: str, given: Any, labels: Any, ds: xr.Dataset) -> xr.DataArray:
+def _axis(name: str, given: Any, labels: list[Any], ds: xr.Dataset) -> pd.Index:
     """One value gets an axis too, whose name marks it to be dropped at the end."""
-    if not len(labels):
-        raise InputError(f"{name} is empty: give at least one value")
     if np.ndim(given) and name in ds.coords:
         raise InputError(f"these results have an axis {name!r} of their own: give one {name}")
-    axis = name if np.ndim(given) else f"_{name}"
-    return xr.DataArray(labels, {axis: labels}, name=axis)
+    return pd.Index(labels, name=name if np.ndim(given) else f"_{name}")
 
 
-class _Tally:
-    """All that the summary needs of the portions seen so far."""
+def _names(name: str, given: Any, known: list[Any], ds: xr.Dataset) -> pd.Index:
+    if not (labels := np.ravel(given).tolist()):
+        raise InputError(f"{name} is empty: give at least one value")
+    for label in set(labels) - set(known):
+        raise unknown_name(name, label, known)
+    return _axis(name, given, labels, ds)
 
-    def __init__(
-        self, ds: xr.Dataset, tops: xr.DataArray, rivals: list[str], metrics: list[str]
-    ) -> None:
-        def sizes(name: Any) -> dict[Any, int]:
-            return {
-                axis: ds.sizes[axis]
-                for axis in ds.state.dims
-                if axis in set(ds[name].dims) - {"seed"}
-            }
 
-        self._tops, self._cells = tops, sizes("state")
-        self._counts = {name: np.zeros(list(self._cells.values()), int) for name in _COUNTS}
-        self._ranks = Ranks(self._cells, "seed", ds.sizes["seed"])
-        self._means = {str(name): Mean(sizes(name)) for name in ds if name not in ("state", "rank")}
-        self._hits = [Mean(self._cells) for _ in tops]
-        known = ["top_k", *(name for name in self._means if "locator" in ds[name].dims)]
-        for name in metrics:
-            if name not in known:
-                raise unknown_name("metric", name, known)
-        if "top_k" in metrics and len(tops) > 1:
-            raise InputError("to compare methods by top_k, give one top")
-        for name in rivals:
-            if name not in ds.indexes["locator"]:
-                raise unknown_name("baseline", name, ds.indexes["locator"])
-        self._differences = {
-            (name, rival): Mean(self._cells) for name in metrics for rival in rivals
-        }
-
-    def add(self, at: dict[Any, np.ndarray], portion: xr.Dataset) -> None:
-        state = portion.state
+def _reduced(ds: xr.Dataset, levels: pd.Index, tops: pd.Index, *compared: pd.Index) -> xr.Dataset:
+    """A portion at a time. `compared` are the metrics and the baselines, if there are any."""
+    cells = {axis: size for axis, size in ds.state.sizes.items() if axis != "seed"}
+    tallies = {name: np.zeros(list(cells.values()), int) for name in _COUNTS}
+    means = {
+        str(name): Mean({axis: cells[axis] for axis in cells if axis in ds[name].dims})
+        for name in ds
+        if name not in _NO_MEANS
+    }
+    ranks, hits = Ranks(cells, "seed", ds.sizes["seed"]), Mean(cells, **{tops.name: len(tops)})
+    differences = Mean(cells if compared else {}, **{each.name: len(each) for each in compared})
+    outer = list(takewhile(lambda axis: axis not in INNER_AXES, ds.state.dims))
+    for at, portion in portions(ds, "seed", outer):
+        state = portion.state.values
         for name, counted in _COUNTS.items():
-            self._counts[name][np.ix_(*map(at.get, self._cells))] += (state.values == counted).sum(
-                -1
-            )
-        done = state.values == State.DONE
-
-        def finished(name: str) -> np.ndarray:
-            values = portion[name].values
-            if name == "other_components":
-                return np.where(values > 0, values, np.nan)
-            return np.where(done, values, np.nan) if values.ndim == done.ndim else values
-
-        ranks, values = finished("rank"), {name: finished(name) for name in self._means}
-        self._ranks.add(at, ranks)
-        for name, mean in self._means.items():
+            tallies[name][np.ix_(*map(at.get, cells))] += (state == counted).sum(-1)
+        done = state == State.DONE
+        values = {name: _finished(portion[name], done) for name in ("rank", *means)}
+        ranks.add(at, values["rank"])
+        for name, mean in means.items():
             mean.add(at, values[name])
-        for k, mean in zip(self._tops.values, self._hits, strict=True):
-            values["top_k"] = np.where(done, ranks <= k, np.nan)
-            mean.add(at, values["top_k"])
-        for (name, rival), mean in self._differences.items():
-            if rival in portion.indexes["locator"]:
-                position = portion.indexes["locator"].get_loc(rival)
-                theirs = values[name].take([position], state.get_axis_num("locator"))
-                mean.add(at, values[name] - theirs)
+        for place, k in enumerate(tops):
+            values["top_k"] = np.where(done, values["rank"] <= k, np.nan)
+            hits.add(at, values["top_k"], place)
+        for (row, name), (column, rival) in product(*map(enumerate, compared)) if compared else ():
+            if (is_rival := portion.locator.values == rival).any():
+                theirs = values[name].compress(is_rival, portion.state.get_axis_num("locator"))
+                differences.add(at, values[name] - theirs, row, column)
 
-    def measures(self, levels: xr.DataArray) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        for name, mean in self._means.items():
-            found[name], found[f"{name}_se"], found[f"{name}_trials"] = mean.result()
-        found.pop("precision_trials", None)
-        hits, errors, _ = zip(*(mean.result() for mean in self._hits), strict=True)
-        for name, parts in {"top_k": hits, "top_k_se": errors}.items():
-            found[name] = xr.concat(map(xr.DataArray, parts), self._tops).transpose(
-                *self._cells, ...
-            )
-        css = np.full((self._counts["trials"].size, len(levels)), np.nan)
-        for setting, ranks in self._ranks.samples():
-            css[setting] = [credible_set_size(ranks, level) for level in levels.values]
-        css = css.reshape(*self._cells.values(), len(levels))
-        found["css"] = xr.DataArray(css, levels.coords, [*self._cells, levels.name])
-        return found | {name: (list(self._cells), counts) for name, counts in self._counts.items()}
+    summary = ds.drop_dims("seed").assign_coords(
+        {each.name: each for each in (levels, tops, *compared)}
+    )
+    for name, mean in means.items():
+        summary.update(mean.result(name, f"{name}_se", f"{name}_trials"))
+    css = np.full((*cells.values(), len(levels)), np.nan)
+    for setting, sample in ranks.samples():
+        css.reshape(-1, len(levels))[setting] = [credible_set_size(sample, x) for x in levels]
+    summary.update(hits.result("top_k", "top_k_se") | {"css": ([*cells, levels.name], css)})
+    summary.update({name: (list(cells), tally) for name, tally in tallies.items()})
+    if compared:
+        summary.update(differences.result("difference", "difference_se", "pairs"))
+        metric, baseline = (each.name for each in compared)
+        others = summary.difference.where(summary.locator != summary[baseline])
+        summary.update(
+            t_tests(others, summary.difference_se, summary.pairs, axes_but(others, metric))
+        )
+    return summary.drop_vars("precision_trials", errors="ignore")
 
-    def comparisons(
-        self, summary: xr.Dataset, metrics: xr.DataArray, rivals: xr.DataArray
-    ) -> xr.Dataset:
-        def tested(metric: str) -> xr.Dataset:
-            names = ("difference", "difference_se", "pairs")
-            results = (self._differences[metric, rival].result() for rival in rivals.values)
-            means = xr.concat(
-                [xr.Dataset(dict(zip(names, each, strict=True))) for each in results], rivals
-            )
-            others = means.difference.where(summary.locator != rivals)
-            return means.assign(t_tests(others, means.difference_se, means.pairs))
 
-        return xr.concat(map(tested, metrics.values), metrics).transpose(*self._cells, ...)
+def _finished(variable: xr.DataArray, done: np.ndarray) -> np.ndarray:
+    """NaN for the trials that do not count."""
+    values = variable.values
+    if variable.name == "other_components":
+        return np.where(values > 0, values, np.nan)
+    return np.where(done, values, np.nan) if values.ndim == done.ndim else values

@@ -1,11 +1,9 @@
 """What figures and tables call things, and which settings they must not show."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
 import xarray as xr
 
 from spreadlab.drawing.selection import identities, setting_text
@@ -141,19 +139,3 @@ def setting_in_words(summary: xr.Dataset, setting: Mapping[str, Any]) -> str:
             said = axis if label is True else setting_text({axis: names.get(label, label)})
             words.append(said + partly)
     return ", ".join(words)
-
-
-def rows_of(
-    ds: xr.Dataset, axes: Sequence[Any], wanted: xr.DataArray, blanked: Collection[str]
-) -> pd.DataFrame:
-    """A row for each wanted entry. An axis of `blanked` is left empty where it plays no part."""
-    at = dict(zip(axes, np.nonzero(wanted.transpose(*axes).values), strict=True))
-
-    def column(values: xr.DataArray) -> np.ndarray:
-        return np.broadcast_to(values.values[tuple(map(at.get, values.dims))], len(at[axes[0]]))
-
-    masks, labels = idle(ds), {axis: column(ds[axis]) for axis in axes}
-    for axis in set(blanked) & set(masks) & set(axes):
-        labels[axis] = np.where(column(masks[axis]), "", labels[axis].astype(object))
-    index = pd.MultiIndex.from_frame(pd.DataFrame(labels))
-    return pd.DataFrame({name: column(ds[name]) for name in ds}, index)

@@ -6,36 +6,30 @@ on one network at one setting.
 
 import numpy as np
 import xarray as xr
-from scipy import stats
 
-from spreadlab.kinds.competition.performance import margin_by_repeat, performance_by_repeat
-from spreadlab.reporting.averages import CONFIDENCE, paired_differences
+from spreadlab.kinds.competition.performance import mean_over, performance_by_repeat
+from spreadlab.reporting.averages import DIGITS, clear_leads, paired_test
 from spreadlab.storage.schema import State
 
 # SIR is saturated where random seeds infect at least this share of as many as the hubs do.
 SATURATED = 0.9
-# Rankings that are alike differ by less than this, from being summed in another order.
-_DIGITS = 9
+_FAMILY = ("ranking", "opponent")
 
 
-def duels(ds: xr.Dataset) -> xr.Dataset:
+def duels(ds: xr.Dataset) -> dict[str, xr.DataArray]:
     """Head to head: the `outcome` (1 a clear win, −1 a clear loss, else 0), and its `p_value`."""
-    return _tested(margin_by_repeat(ds), "repeat")
+    # Under either scoring, the lead is twice the excess over 50, taken over both priorities.
+    leads = 2 * mean_over(ds.coverage, "priority", skipna=False) - 100
+    tested = paired_test(leads, "repeat", _FAMILY)
+    return {"outcome": clear_leads(tested), "p_value": tested.p_value}
 
 
 def record(ds: xr.Dataset) -> dict[str, xr.DataArray]:
     """How many opponents each ranking clearly beats, cannot be told from, and clearly loses to."""
-    outcome = duels(ds).outcome
+    outcome = duels(ds)["outcome"]
     opponents = [axis for axis in outcome.dims if axis == "opponent"]
     kinds = {"wins": 1, "draws": 0, "losses": -1}
     return {name: (outcome == sign).sum(opponents) for name, sign in kinds.items()}
-
-
-def against(values: xr.DataArray, baseline: str, trials: str) -> xr.Dataset:
-    """Each ranking's paired difference from the baseline, with its test."""
-    others = values.where(values.ranking != baseline).round(_DIGITS)
-    own = values.sel(ranking=baseline, drop=True).round(_DIGITS)
-    return paired_differences(others, own, trials)
 
 
 def performance_places(ds: xr.Dataset) -> xr.DataArray:
@@ -55,7 +49,7 @@ def sir_places(ds: xr.Dataset) -> xr.DataArray:
 def saturation(ds: xr.Dataset) -> xr.DataArray:
     """The mean over the runs, which give every ranking the same value. NaN if it is not known."""
     by_run = ds.get("sir_saturation", np.nan * ds.sir_coverage)
-    return by_run.mean([axis for axis in by_run.dims if axis in ("ranking", "sir_run")])
+    return mean_over(by_run, "ranking", "sir_run")
 
 
 def challengers(ds: xr.Dataset) -> xr.DataArray:
@@ -67,15 +61,15 @@ def challengers(ds: xr.Dataset) -> xr.DataArray:
 
 def places(values: xr.DataArray, trials: str) -> xr.DataArray:
     """One more than the number of rankings whose values are clearly higher. NaN for a lone one."""
-    outcome = _tested(_leads(values), trials).outcome
+    outcome = clear_leads(paired_test(_leads(values), trials, _FAMILY))
     return (1 + (outcome < 0).sum("opponent")).where(outcome.notnull().any("opponent"))
 
 
 def leaders(values: xr.DataArray, trials: str) -> xr.DataArray:
     """Whether a ranking is clearly above all the others, apart from those that always equal it."""
     leads = _leads(values)
-    differs = (abs(leads.round(_DIGITS)) > 0).any(trials)
-    above = _tested(leads, trials).outcome > 0
+    differs = (abs(leads.round(DIGITS)) > 0).any(trials)
+    above = clear_leads(paired_test(leads, trials, _FAMILY)) > 0
     return (above | ~differs).all("opponent") & above.any("opponent")
 
 
@@ -87,24 +81,3 @@ def _leads(values: xr.DataArray) -> xr.DataArray:
     values = values.reset_coords(drop=True)
     others = values.rename(ranking="opponent")
     return (values - others).where(values.ranking != others.opponent)
-
-
-def _tested(leads: xr.DataArray, trials: str) -> xr.Dataset:
-    tests = paired_differences(leads.round(_DIGITS), xr.DataArray(0), trials)
-    family = [axis for axis in ("ranking", "opponent") if axis in tests.dims]
-    clear = xr.apply_ufunc(
-        _discoveries,
-        tests.p_value,
-        input_core_dims=[family],
-        output_core_dims=[family],
-        vectorize=True,
-    )
-    outcome = (np.sign(tests.difference) * clear + 0).transpose(*tests.p_value.dims)
-    return xr.Dataset({"outcome": outcome, "p_value": tests.p_value})
-
-
-def _discoveries(p_values: np.ndarray) -> np.ndarray:
-    p_values = np.asarray(p_values)
-    clear, tested = np.zeros(p_values.shape, bool), ~np.isnan(p_values)
-    clear[tested] = stats.false_discovery_control(p_values[tested]) < 1 - CONFIDENCE
-    return clear
