@@ -19,6 +19,7 @@ theme:
   font: false # They would load from Google.
   features: [content.code.copy, navigation.footer, navigation.sections]
   palette: { primary: blue grey }
+extra_css: [style.css]
 extra:
   generator: false
 

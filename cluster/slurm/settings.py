@@ -133,9 +133,9 @@ def read_settings(source: Mapping[str, Any] | str | os.PathLike[str]) -> Setting
 
 
 def _own_name(key: str) -> str:
-    """What is copied from jobqueue.yaml works too."""
+    """What is copied from jobqueue.yaml works too, and so does SLURM's word for a queue."""
     key = str(key).replace("-", "_")
-    return {"job_script_prologue": "setup", "name": "job_name"}.get(key, key)
+    return {"job_script_prologue": "setup", "name": "job_name", "partition": "queue"}.get(key, key)
 
 
 def _from_jobqueue_yaml(config_name: str) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def cell(
         modification: how the map is made wrong, such as "hide".
         d_J: how wrong it is made, as a Jaccard distance in [0, 1).
         seed: the trial's number.
-        methods: any number of built-in locators and functions.
+        methods: built-in locators and functions; by default "lptva", "gmla" and "pearson".
         spread: "si", "sir", "delays" or a function.
         placement: how observers are chosen.
         observers: how many there are, in place of `r`.

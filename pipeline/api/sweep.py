@@ -56,7 +56,8 @@ def sweep(
             "none" or a function.
         d_J: how wrong it is made, as Jaccard distances in [0, 1).
         seeds: a count of trials, or a list of their numbers.
-        methods: built-in locators and functions. The results' axis for them is `locator`.
+        methods: built-in locators and functions; by default "lptva", "gmla" and "pearson". The
+            results' axis for them is `locator`.
         spread: "si", "sir" (with a `recovery`), "delays" (with a `distribution`, `mean` and `sd`)
             or a function.
         placement: how observers are chosen: "random", "coverage", "k_median" or any ranking.

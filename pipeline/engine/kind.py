@@ -213,6 +213,12 @@ class Kind(ABC):
     def dims(self) -> list[str]:
         return list(dict.fromkeys(axis for table in self.tables for axis in table.dims))
 
+    @property
+    def keys(self) -> list[str]:
+        """All that a section of this kind may hold."""
+        of_axes = [key for axis in self.axes for key in (axis.key, *axis.settings) if key]
+        return [*of_axes, *self.options, "name"]
+
     def with_twins(self, name: str) -> list[str]:
         """An axis, and those that repeat its labels."""
         return [name, *(axis.name for axis in self.axes if axis.same_as == name)]

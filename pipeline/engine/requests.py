@@ -22,14 +22,12 @@ Extra = dict[str, str | None]
 
 
 def read_request(
-    kind: Kind, section: Mapping[str, Any], folder: Path, added: Mapping[str, Any] | None = None
+    kind: Kind, section: Mapping[str, Any], folder: Path, added: Mapping[str, Any]
 ) -> Request:
     """`added` are more things for the axes of those keywords, with paths relative to here."""
-    keys = [key for axis in kind.axes for key in (axis.key, *axis.settings) if key]
-    keys += [*kind.options, "name"]
     for key in section:
-        if key not in keys:
-            raise unknown_name(f"{kind.name} key", key, keys)
+        if key not in kind.keys:
+            raise unknown_name(f"{kind.name} key", key, kind.keys)
     if "networks" not in section:
         raise InputError(f'{kind.name} needs networks, as in networks = ["er"]')
     group = section.get("name", kind.name)
@@ -43,7 +41,7 @@ def read_request(
             request.listed.add(axis.name)
         shared = {key: section[key] for key in axis.settings if key in section}
         read_axis(request, axis, given, shared)
-        if more := (added or {}).get(axis.key):
+        if more := added.get(axis.key):
             request.folder = Path()
             request.entries[axis.name] |= _entries(request, axis, more, shared)
             request.folder, request.labels[axis.name] = folder, list(request.entries[axis.name])

@@ -114,6 +114,8 @@ class Run:
             f"  {cause}" + (f" ({results:,} results, first at {as_arguments(at)})" if at else "")
             for at, cause, results in self.failures
         ]
+        if self._own:
+            lines.append('For a traceback, run with client="serial" (--cluster serial).')
         return "\n".join(["Some results failed; the next run will try them again.", *lines])
 
     def _ask(self, store: Store) -> None:

@@ -1,33 +1,22 @@
-"""A study: sections of any kinds, from a TOML file, a built-in name or a dict."""
+"""A study: requests of any kinds, gathered by the group that their results go to."""
 
 import json
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from spreadlab.cluster.toml_files import read_toml
-from spreadlab.engine.kind import Kind, Plan, Request
+from spreadlab.engine.kind import Plan, Request
 from spreadlab.engine.requests import (
     Extra,
     extra_axes,
     labels_along,
-    read_request,
     settings_of,
     variants,
 )
 from spreadlab.inputs.entries import check_one_type
-from spreadlab.io.datasets import DATASETS, Unavailable, load
 from spreadlab.storage.manifest import Manifest
 from spreadlab.storage.schema import Axes
-from spreadlab.tasks.errors import InputError, unknown_name
-
-_FILES = Path(__file__).parents[1] / "studies"
-BUILT_IN = {
-    **{path.stem: [path] for path in sorted(_FILES.glob("*.toml")) if path.stem != "template"},
-    "papers": sorted(_FILES.glob("paper-*.toml"), reverse=True),
-}
+from spreadlab.tasks.errors import InputError
 
 
 class GroupStudy:
@@ -132,85 +121,6 @@ class Study:
             for name in dict.fromkeys(request.group for request in requests)
         }
 
-    @classmethod
-    def of(
-        cls,
-        study: str | os.PathLike[str] | Mapping[str, Any],
-        kinds: Mapping[str, Kind],
-        added: Mapping[str, Any] | None = None,
-    ) -> Self:
-        """`added` are more methods or rankings, by keyword, for each section that takes them."""
-        if isinstance(study, Mapping):
-            return cls(_requests(study, kinds, Path(), added))
-        if isinstance(study, str) and study in BUILT_IN:
-            sections = {k: v for file in BUILT_IN[study] for k, v in read_toml(file).items()}
-            sections, missing = _without_unavailable(sections)
-            return cls(_requests(sections, kinds, _FILES, added), missing)
-        path = Path(study).expanduser()
-        if not path.exists() and not path.suffix:
-            raise InputError(f"{unknown_name('study', str(study), BUILT_IN)}, or give a TOML file")
-        sections = read_toml(path)
-        try:
-            return cls(_requests(sections, kinds, path.parent, added))
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-
     @property
     def plans(self) -> list[Plan]:
         return [plan for group in self.groups.values() for each in group.plans for plan in each]
-
-
-def _requests(
-    sections: Mapping[str, Any],
-    kinds: Mapping[str, Kind],
-    folder: Path,
-    added: Mapping[str, Any] | None,
-) -> list[Request]:
-    headings = " or ".join(f"[{name}]" for name in kinds)
-    if "networks" in sections:
-        raise InputError(f"networks must stand under {headings}")
-    for name in sections:
-        if name not in kinds:
-            raise unknown_name("section", name, kinds)
-    requests = [
-        read_request(kind, table, folder, added)
-        for name, kind in kinds.items()
-        for table in _tables(name, sections.get(name, []))
-    ]
-    if not requests:
-        raise InputError(f"a study needs a section: {headings}")
-    keywords = {axis.key for request in requests for axis in request.kind.axes}
-    for keyword, things in (added or {}).items():
-        if things and keyword not in keywords:
-            raise InputError(f"this study has no section that takes {keyword}")
-    return requests
-
-
-def _tables(name: str, section: Any) -> list[Mapping[str, Any]]:
-    """A section is one table of keys, or a list of them."""
-    tables = section if isinstance(section, list) else [section]
-    for table in tables:
-        if not isinstance(table, Mapping):
-            raise InputError(f"{name} must be a section, as in [{name}], not {table!r}")
-    return tables
-
-
-def _without_unavailable(sections: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    tables = {name: _tables(name, section) for name, section in sections.items()}
-    named = [each for part in tables.values() for table in part for each in table["networks"]]
-    missing = {}
-    for name in (name for name in DATASETS if name in named):
-        try:
-            load(name)
-        except Unavailable as error:
-            missing[name] = str(error)
-
-    def rest(networks: Any) -> Any:
-        lost = [each for each in networks if each in list(missing)]
-        return [each for each in networks if each not in lost] if lost else networks
-
-    kept = {
-        name: [{**t, "networks": rest(t["networks"])} for t in part if rest(t["networks"])]
-        for name, part in tables.items()
-    }
-    return kept, list(missing.values())

@@ -6,6 +6,7 @@ from typing import Any
 
 from spreadlab.engine.kind import Kind
 from spreadlab.engine.study import Study
+from spreadlab.engine.study_files import read_study
 from spreadlab.kinds.competition.kind import Competition
 from spreadlab.kinds.influence.kind import Influence
 from spreadlab.kinds.localization.kind import Localization
@@ -14,4 +15,4 @@ KINDS: dict[str, Kind] = {kind.name: kind for kind in (Localization(), Competiti
 
 
 def study_of(study: str | os.PathLike[str] | Mapping[str, Any], **added: Any) -> Study:
-    return Study.of(study, KINDS, added)
+    return read_study(study, KINDS, added)

@@ -44,6 +44,8 @@ class Store:
     @classmethod
     def to_read(cls, location: Location) -> Self:
         path = _absolute(location)
+        if not path.is_dir() and (beside := path.with_suffix(".zarr")).is_dir():
+            raise InputError(f"{path} is no results store; did you mean {beside}?")
         store = cls(path)
         if not store.manifests and _manifests_at(path) is None:
             raise InputError(f"there is no results store at {path}")

@@ -87,7 +87,9 @@ def test_bad_contest(change, message, store):
     [
         ("", "needs a section: [localization] or [competition]"),
         ("[localisation]\nnetworks = ['er']", "did you mean 'localization'"),
-        ("networks = ['er']", "must stand under [localization]"),
+        ("networks = ['er']", "needs a section: [localization]"),
+        ("seed = 3\n[localization]\nnetworks = 'er'", "did you mean 'seeds'"),
+        ("repeats = 3\n[localization]\nnetworks = 'er'", "unknown key 'repeats'"),
         ("[localization]\nbeta = 0.5", "needs networks"),
         ("[localization]\nnetworks = er", "line 2"),
         ("[localization]\nnetworks = ['er']\ndJ = 0.1", "did you mean 'd_J'"),

@@ -3,9 +3,9 @@ from click.testing import CliRunner
 
 import spreadlab as sl
 from spreadlab.commands import main
-from spreadlab.engine.study import BUILT_IN
 from spreadlab.io.datasets import Unavailable
 from spreadlab.kinds.registry import study_of
+from spreadlab.studies import BUILT_IN
 
 STUDY = """
 [localization]
@@ -77,6 +77,23 @@ def test_init_writes_a_valid_study_once(tmp_path):
     assert path.read_text() == "mine"
 
 
+def test_a_copy_of_a_built_in_study_has_its_seeds_in_one_place(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert invoke("init", "benchmark-locators").exit_code == 0
+    file = tmp_path / "benchmark-locators.toml"
+    text = file.read_text(encoding="utf-8").replace('"email",', "")
+    file.write_text(text.replace("seeds = 100", "seeds = 3"), encoding="utf-8")
+    plans = study_of(file).plans
+    assert len({plan.group for plan in plans}) == 13
+    assert all(plan.axes["seed"] == [0, 1, 2] for plan in plans)
+
+
+def test_a_key_outside_the_sections_holds_for_those_that_take_it_and_lack_it():
+    shared = {"networks": {"name": "er", "N": 50}, "seeds": 2, "repeats": 3}
+    study = study_of(shared | {"localization": [{}, {"seeds": [7]}], "competition": {}})
+    assert [plan.axes[plan.tables[0].trial] for plan in study.plans] == [[0, 1], [7], [0, 1, 2]]
+
+
 def test_the_papers_have_the_papers_sizes(real_networks):
     sizes = [plan.count(plan.tables[0]) for plan in study_of("papers").plans]
     assert sizes == [1_080_000, 8_000, 2 * 8 * 10 * 90]
@@ -90,7 +107,7 @@ def test_a_built_in_study_runs_without_a_network_that_cannot_be_had(tmp_path, mo
         "[localization]\nnetworks = ['email', 'ba']\nseeds = 2\n[competition]\nnetworks = ['osn']"
     )
     monkeypatch.setitem(BUILT_IN, "small", [tmp_path / "small.toml"])
-    monkeypatch.setattr("spreadlab.engine.study.load", unavailable)
+    monkeypatch.setattr("spreadlab.engine.study_files.load", unavailable)
     ran = invoke("run", "small", "--cluster", "serial", "--out", tmp_path / "small.zarr")
     assert ran.exit_code == 1
     assert "put email.txt in the folder\n  put osn.txt in the folder" in ran.stderr

@@ -12,9 +12,9 @@ from studies import QUIETLY, SMALL
 import spreadlab as sl
 from spreadlab.cluster.toml_files import read_toml
 from spreadlab.drawing.style import StyledFigure
-from spreadlab.engine.study import BUILT_IN
 from spreadlab.kinds.localization.axes import AXES
 from spreadlab.kinds.localization.tables import precision_table
+from spreadlab.studies import BUILT_IN
 
 NORMAL = {"name": "delays", "distribution": "normal", "mean": 4, "sd": 0.5}
 
@@ -201,14 +201,10 @@ def test_the_benchmark_asks_each_question_of_a_method_of_ones_own():
     def near(network, observers, times, snapshot):
         return network.to_scipy()[observers[times == 0]].sum(axis=0)
 
-    sections = read_toml(BUILT_IN["benchmark-locators"][0])["localization"]
-    for section in sections:
-        section |= {
-            "seeds": 2,
-            "networks": [each for each in section["networks"] if each != "email"],
-        }
-    results = sl.run({"localization": sections}, methods=[near], **QUIETLY)
-    assert len(results) == len(sections) > 10
+    study = read_toml(BUILT_IN["benchmark-locators"][0]) | {"seeds": 2}
+    study["localization"][0]["networks"].remove("email")
+    results = sl.run(study, methods=[near], **QUIETLY)
+    assert len(results) == len(study["localization"]) > 10
     for ds in results.values():
         assert (ds.state == sl.State.DONE).all()
         assert "near" in ds.locator

@@ -8,7 +8,7 @@ import pandas as pd
 
 from spreadlab.engine.blocks import Block
 from spreadlab.engine.executors import Serial
-from spreadlab.engine.study import Study
+from spreadlab.engine.study_files import read_study
 from spreadlab.kinds.competition.jobs import Repeat
 from spreadlab.kinds.competition.kind import Competition
 from spreadlab.kinds.competition.matches import Pair, set_up
@@ -45,7 +45,7 @@ class Replay:
 
 def one_plan(settings: Mapping[str, Any]) -> CompetitionPlan:
     """From the keys of a study's section."""
-    plan, *others = Study.of({"competition": settings}, {"competition": Competition()}).plans
+    plan, *others = read_study({"competition": settings}, {"competition": Competition()}, {}).plans
     assert isinstance(plan, CompetitionPlan)
     if others or len(plan.protocols) > 1:
         raise InputError("a match is replayed under one protocol, and one value of each setting")
