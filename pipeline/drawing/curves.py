@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from spreadlab.drawing.selection import is_numeric, label_text, settings, symbol, without_gaps
-from spreadlab.drawing.style import SLANTED, AxesArgument, legend, panels, series_style, text
+from spreadlab.drawing.style import AxesArgument, legend, panels, series_style, slanted, text
 
 _MOST_IN_A_ROW = 4
 _MOST_TICKS = 7
@@ -142,7 +142,7 @@ def _mark(panel: Axes, along: xr.DataArray, printed: Mapping[str, str]) -> None:
     words = [text(printed.get(label, label_text(label))) for label in labels]
     if _stands_apart(along):
         crowded = len(labels) * max(map(len, words)) > 16 * panel.bbox.width / panel.figure.dpi
-        panel.set_xticks(range(len(labels)), words, **SLANTED | {"rotation": 30} if crowded else {})
+        panel.set_xticks(range(len(labels)), words, **slanted(30) if crowded else {})
         panel.set_xlim(-0.5, len(labels) - 0.5)
     elif len(labels) > 2 and labels[0] > 0 and np.all(np.divide(labels[1:], labels[:-1]) >= 1.9):
         panel.set_xscale("log")

@@ -9,7 +9,7 @@ from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from spreadlab.drawing.style import SLANTED, AxesArgument, panels, text
+from spreadlab.drawing.style import AxesArgument, panels, slanted, text
 
 _INCHES_A_LETTER = 0.055
 _LUMA = 0.299, 0.587, 0.114
@@ -38,7 +38,7 @@ def heat_maps(
     for panel, name, numbers, marks in zip(axes, names, values.values, bold.values, strict=True):
         cells = panel.pcolormesh(numbers, colorizer=scale, edgecolors="white", lw=0.5)
         _write_numbers(panel, numbers, marks, scale)
-        panel.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=45, **SLANTED)
+        panel.set_xticks(np.arange(len(columns)) + 0.5, columns, **slanted(45))
         panel.set_yticks(np.arange(len(rows)) + 0.5, rows)
         panel.set(title="\n".join(map(text, name.split("\n"))), ylim=(len(rows), 0))
         panel.tick_params(length=0)

@@ -24,7 +24,6 @@ _DASHES = ("-", "--", "-.", ":")
 # From a loss to a win, growing lighter all the way.
 TWO_SIDES = LinearSegmentedColormap.from_list("two sides", ["#08306B", "#8E99A8", "#FFC45E"])
 
-SLANTED: dict[str, Any] = {"ha": "right", "rotation_mode": "anchor"}
 # The line at which a match is drawn.
 EVEN: dict[str, Any] = {"color": "0.5", "linewidth": 0.6, "linestyle": ":"}
 
@@ -130,6 +129,10 @@ def series_style(number: int) -> dict[str, Any]:
         "linestyle": _DASHES[number % len(_DASHES)],
         "markerfacecolor": "white" if number % 2 else None,
     }
+
+
+def slanted(degrees: float) -> dict[str, Any]:
+    return {"rotation": degrees, "ha": "right", "rotation_mode": "anchor"}
 
 
 def text(label: object) -> str:

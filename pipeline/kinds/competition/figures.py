@@ -303,7 +303,8 @@ def _draw_bars(
     networks = means.network.values.tolist()
     offsets = np.linspace(-0.45, 0.45, len(networks) + 2)[1:-1]
     for network, offset in zip(networks, offsets, strict=True):
-        look = style.series_style([*marks, network].index(network)) | {"linestyle": "none"}
+        look = style.series_style([*marks, network].index(network))
+        look["linestyle"] = "none"
         mean, half = (each.sel(network=network).values for each in (means, reach))
         ends = np.clip([mean - half, mean + half], 0, 100)
         panel.hlines(rows + offset, *ends, color=look["color"], linewidth=0.7)
