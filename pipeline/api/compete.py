@@ -5,11 +5,8 @@ from typing import Any
 
 import xarray as xr
 
-from spreadlab.engine.runs import Run
-from spreadlab.kinds.registry import study_of
+from spreadlab.kinds.registry import run_of
 from spreadlab.storage.store import Location
-
-_OF_THE_RUN = ("store", "client", "workers", "recompute", "progress")
 
 
 def compete(
@@ -17,8 +14,8 @@ def compete(
     rankings: Any = None,
     *,
     challenger: str | None = None,
-    repeats: int | Sequence[int] = 10,
-    sir_runs: int | Sequence[int] = 10,
+    repeats: int | Sequence[int] | None = None,
+    sir_runs: int | Sequence[int] | None = None,
     target: Any = None,
     modification: Any = None,
     d_J: float | Sequence[float] = 0,
@@ -26,7 +23,7 @@ def compete(
     weights: str | None = None,
     seed: int = 0,
     redraw: bool = False,
-    protocol: Any = "fair",
+    protocol: Any = None,
     p: float | Sequence[float] | None = None,
     sweeps: int | Sequence[int] | None = None,
     polling: str | Sequence[str] | None = None,
@@ -59,8 +56,8 @@ def compete(
             `k` and picks so many; a Series or file of scores; or `{"nodes": [...]}`. One that
             draws from `rng` is drawn for each repeat. Default: the paper's ten.
         challenger: play only this ranking's matches. If it is the only one, it meets the ten.
-        repeats: how often each match is played, or a list of the repeats' numbers.
-        sir_runs: the same for the epidemics from each ranking's top nodes.
+        repeats: how often each match is played, or a list of the repeats' numbers. Default 10.
+        sir_runs: the same for the epidemics from each ranking's top nodes. Default 10.
         target: nodes whose coverage is measured too; a dict gives them by network.
         modification: how the map that the rankings see is made wrong. Default "hide".
         d_J: its Jaccard distance from the true network, on which the matches are played.
@@ -68,8 +65,8 @@ def compete(
         weights: "strength" or "length", to rank and to poll by the links' weights.
         seed: which graph a model draws, and which random numbers the repeats get.
         redraw: draw a model's graph anew for each repeat, so that errors include the graph's.
-        protocol: "fair", "stated" or "published", or several. Each gives a value to the options
-            from `p` to `sir_stop`, which replace it if they are given.
+        protocol: "fair" (the default), "stated" or "published", or several. Each gives a value to
+            the options from `p` to `sir_stop`, which replace it if they are given.
         p: the share of the nodes that are spreaders, of both sides together.
         sweeps: the length of a match.
         polling: an agent hears one neighbour ("simple") or the mean of all ("complex").
@@ -104,8 +101,5 @@ def compete(
     >>> cs.performance.dims
     ('network', 'd_J', 'ranking')
     """
-    given = {key: value for key, value in locals().items() if value is not None}
-    section = {key: value for key, value in given.items() if key not in _OF_THE_RUN}
-    run = Run(study_of({"competition": section}), store, client, workers, None, recompute, progress)
-    (results,) = run.complete().values()
+    (results,) = run_of("competition", locals()).complete().values()
     return results

@@ -5,8 +5,7 @@ from typing import Any
 
 import xarray as xr
 
-from spreadlab.engine.runs import Run
-from spreadlab.kinds.registry import study_of
+from spreadlab.kinds.registry import run_of
 from spreadlab.storage.store import Location
 
 
@@ -14,16 +13,16 @@ def influence(
     networks: Any,
     rankings: Any = None,
     *,
-    spread: Any = "sir",
+    spread: Any = None,
     infection: Any = None,
     k: Any = None,
-    modification: Any = "hide",
+    modification: Any = None,
     d_J: Any = 0,
-    runs: Any = 1000,
-    repeats: Any = 10,
+    runs: Any = None,
+    repeats: Any = None,
     directed: bool | None = None,
     weights: str | None = None,
-    name: str = "influence",
+    name: str | None = None,
     store: Location | None = None,
     client: Any = None,
     workers: int | None = None,
@@ -40,21 +39,22 @@ def influence(
         rankings: a list, or a dict by label, of built-in rankings and pickers, your own functions,
             scores, or sets given as `{"nodes": [...]}`. By default they are degree, k_shell,
             betweenness, pagerank, eigenvector, gravity and voterank.
-        spread: "sir", `{"name": "sir", "duration": 3}`, "weighted_cascade" or "threshold".
+        spread: "sir" (the default), `{"name": "sir", "duration": 3}`, "weighted_cascade" or
+            "threshold".
         infection: under "sir", the chance of infection in multiples of each network's epidemic
             threshold. By default 0.8, 1, 1.5 and 2. Under another spread the axis has just the
             label 1, which means nothing.
         k: how many of a ranking's top nodes are judged. By default 1, 10 and 50, cut down to
             the size of the smallest network or given set.
-        modification: how the map is made wrong: "hide", "hide_connected", "add", "fluctuate", or
-            your own function. Rankings see the map, and outbreaks run on the true network.
+        modification: how the map is made wrong: "hide" (the default), "hide_connected", "add",
+            "fluctuate" or your own function. Rankings see the map; outbreaks use the true network.
         d_J: the map's Jaccard distance from the true network, in [0, 1).
-        runs: the outbreaks behind each influence and each reach, in each repeat.
-        repeats: a count, or a list. Each has its own outbreaks, wrong maps and order of ties.
+        runs: the outbreaks behind each influence and each reach, in each repeat. Default 1,000.
+        repeats: a count, or a list. Each has its own outbreaks, maps and order of ties. Default 10.
         directed: whether a link leads only from its first end to its second. By default it does
             if the input declares so.
         weights: "strength" or "length" to use the weights, and to say what they mean.
-        name: the group of the store that holds the results.
+        name: the group of the store that holds the results. Default "influence".
         store: a zarr store to create, resume or extend. Without one, results stay in memory.
         client: None for the current Client or else a local cluster; a Client, an address,
             SLURM settings, or "serial" to run in this thread.
@@ -76,20 +76,5 @@ def influence(
     >>> ds.reach.shape
     (1, 4, 1, 1, 2, 2, 2)
     """
-    section = {
-        "networks": networks,
-        "rankings": rankings,
-        "spread": spread,
-        "infection": infection,
-        "k": k,
-        "modification": modification,
-        "d_J": d_J,
-        "runs": runs,
-        "repeats": repeats,
-        "directed": directed,
-        "weights": weights,
-        "name": name,
-    }
-    run = Run(study_of({"influence": section}), store, client, workers, None, recompute, progress)
-    (results,) = run.complete().values()
+    (results,) = run_of("influence", locals()).complete().values()
     return results

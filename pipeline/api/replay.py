@@ -21,7 +21,7 @@ def replay(
     weights: str | None = None,
     seed: int = 0,
     redraw: bool = False,
-    protocol: str | Mapping[str, Any] = "fair",
+    protocol: str | Mapping[str, Any] | None = None,
     p: float | None = None,
     sweeps: int | None = None,
     polling: str | None = None,
@@ -50,8 +50,8 @@ def replay(
         weights: "strength" or "length", to rank and to poll by the links' weights.
         seed: the contest's seed.
         redraw: whether the contest draws a model's graph anew for each repeat.
-        protocol: "fair", "stated" or "published". The options below replace its values, and are
-            explained under `compete`.
+        protocol: "fair" (the default), "stated" or "published". The options below replace its
+            values, and are explained under `compete`.
         p: the share of the nodes that are spreaders.
         sweeps: the length of the match.
         polling: "simple" or "complex".

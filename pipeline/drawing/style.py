@@ -32,6 +32,8 @@ _LONGEST_LABEL = 24
 _SETTINGS = {
     "font.size": 8,
     "axes.titlesize": 9,
+    # Nothing stands above a panel, so its title need not be placed anew at every draw.
+    "axes.titley": 1,
     "figure.titlesize": 9,
     "figure.labelsize": 9,
     "xtick.labelsize": 7,

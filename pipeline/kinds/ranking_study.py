@@ -1,9 +1,9 @@
 """What the kinds of study that judge rankings have in common: some axes, checks and costs."""
 
-import time
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from timeit import timeit
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -11,13 +11,14 @@ from spreadlab.engine.executors import Executor
 from spreadlab.engine.kind import Axis, Plan, Request, Variant
 from spreadlab.engine.ledger import Ledger
 from spreadlab.inputs.networks import NetworkSource, network_source
-from spreadlab.inputs.rankings import choose_ranking
+from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.inputs.stage_functions import choose_modification
 from spreadlab.inputs.values import fractions, trials, whole_number
 from spreadlab.kinds.ranking_jobs import Awaited, Map
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.omissions import forms_lacking
+from spreadlab.tasks.streams import stream
 
 # The rankings made so far for each group. A ledger lasts for one run.
 _KEPT: WeakKeyDictionary[Ledger, dict[str, dict[Hashable, Awaited]]] = WeakKeyDictionary()
@@ -39,7 +40,7 @@ def _network(argument: Any, request: Request) -> NetworkSource:
     return network_source(argument, request.folder, **reading)
 
 
-def _ranking(argument: Any, request: Request) -> Any:
+def _ranking(argument: Any, request: Request) -> Ranking:
     return choose_ranking(argument, _Graphs(request), request.folder)
 
 
@@ -88,18 +89,17 @@ class RankingPlan(Plan):
         kept = _KEPT.setdefault(ledger, {}).setdefault(self.group, {})
         return Map(network, {"network": label}, executor, kept)
 
-    def ranking_seconds(self, network: Network) -> float:
-        """Of the costly built-ins, each scaled up from one of its parts."""
-        seconds = 0.0
-        for split in (each.split for each in self.rankings.values() if each.split):
-            parts = split.parts(network)
-            seconds += len(parts) * warm_seconds(split.compute, network, parts[0])
-        return seconds
+    def ranking_seconds(self, ranking: Ranking, name: str, ks: Sequence[int]) -> float:
+        """To rank that network for each k. A ranking in parts is scaled up from one of them."""
+        network, split, rng = self.samples[name], ranking.split, stream("sample")
+        if split and (parts := split.parts(network)):
+            return len(parts) * warm_seconds(split.compute, network, parts[0])
+        calls = [partial(ranking.rank, name, network, k, rng) for k in sorted(ks, reverse=True)]
+        others = calls[1:] if ranking.picks else []
+        return warm_seconds(calls[0]) + sum(timeit(each, number=1) for each in others)
 
 
 def warm_seconds(function: Callable[..., object], *arguments: object) -> float:
     """The first call compiles."""
     function(*arguments)
-    started = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - started
+    return timeit(partial(function, *arguments), number=1)

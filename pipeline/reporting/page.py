@@ -11,6 +11,8 @@ from typing import Any
 
 import jinja2
 import pandas as pd
+from matplotlib import rcParams
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from spreadlab.drawing.selection import NothingToDraw
 from spreadlab.drawing.style import styled
@@ -76,10 +78,12 @@ def _write_picture(picture: Picture, folder: Path) -> dict[str, Any] | None:
     except NothingToDraw:
         return None
     png, pdf = _unused(folder, "figures", picture.name, "png", "pdf")
-    figure.savefig(folder / png)
-    # The layout that the first format worked out does for the second.
+    # Laid out once for both formats. Saving would first draw it all, to lay it out again.
     with styled():
+        figure.set_dpi(rcParams["savefig.dpi"])
+        ConstrainedLayoutEngine().execute(figure)
         figure.set_layout_engine(None)
+    figure.savefig(folder / png)
     figure.savefig(folder / pdf, metadata={"CreationDate": None})
     return {
         "caption": picture.caption,

@@ -9,6 +9,7 @@ import spreadlab as sl
 from spreadlab.commands import main
 from spreadlab.kinds.influence import jobs
 from spreadlab.kinds.influence.tables import printed
+from spreadlab.kinds.registry import study_of
 
 KARATE = nx.Graph(nx.karate_club_graph().edges)
 QUICK = {"infection": [1, 2], "k": [1, 5], "runs": 100, "repeats": 3}
@@ -102,6 +103,13 @@ def test_what_cannot_be_had_costs_only_its_own_results():
     )
     assert (ds.state == expected).all()
     assert (ds.reach.notnull() == (expected == done)).all()
+
+
+def test_the_estimate_counts_each_call_of_a_ranking(monkeypatch):
+    monkeypatch.setattr("spreadlab.kinds.ranking_study.timeit", lambda call, number: 1)
+    sections = [{"networks": [KARATE], "rankings": r, **QUICK} for r in ("degree", "best_set")]
+    once, each_time = (plan.seconds() for plan in study_of({"influence": sections}).plans)
+    assert each_time - once == pytest.approx(2 * 2 * 3 - 1), "for each infection, k and repeat"
 
 
 def test_the_default_k_fits_a_given_set():

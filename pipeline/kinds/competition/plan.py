@@ -141,7 +141,7 @@ class CompetitionPlan(RankingPlan):
         return jobs(self, ledger, executor)
 
     def seconds(self) -> float:
-        """Scaled up from a few sweeps and a part of each costly ranking."""
+        """Scaled up from a few sweeps, and from each ranking."""
         a_round, repeats = int(np.sum(self.wanted(MATCHES))), self.axes["repeat"]
         sides = [(np.array([0]), np.array([1]))] * min(a_round, LANES)
         seconds = 0.0
@@ -153,7 +153,10 @@ class CompetitionPlan(RankingPlan):
                 seconds += sample * scale * len(repeats)
             seeds = {self.graph_seed(label, repeat) for repeat in repeats}
             graphs = len(repeats if self.at["d_J"] else seeds)
-            seconds += graphs * self.ranking_seconds(network)
+            ks = [picks_needed(network.n_nodes, each) for each in self.protocols.values()]
+            for ranking in self.rankings.values():
+                calls = len(repeats) if ranking.draws else graphs
+                seconds += calls * self.ranking_seconds(ranking, label, ks)
         return seconds
 
 

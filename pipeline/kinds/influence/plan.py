@@ -80,17 +80,23 @@ class InfluencePlan(RankingPlan):
                 yield Repeat(self, block, true_map).jobs(ledger, pace)
 
     def seconds(self) -> float:
-        """Scaled up from one batch of runs, and a part of each costly ranking."""
-        rng, seconds = np.random.default_rng(0), 0.0
-        maps, batches = (
+        """Scaled up from one batch of runs, and from each ranking."""
+        rng, seconds, ks = np.random.default_rng(0), 0.0, self.axes["k"]
+        repeats, maps = (
+            len(self.axes["repeat"]),
             len(self.axes["modification"]) * len(self.axes["d_J"]),
-            self.at["runs"] / WORD,
         )
-        for network in self.samples.values():
-            tops = [np.argsort(-network.degrees)[: max(self.axes["k"])]] * len(self.rankings)
-            for infection in self.axes["infection"]:
-                contagion = contagion_of(network, **self.model(network, infection))
-                seconds += 2 * batches * warm_seconds(influences, contagion, WORD, rng)
-                seconds += maps * batches * warm_seconds(reaches, contagion, tops, WORD, rng)
-            seconds += maps * self.ranking_seconds(network)
-        return seconds * len(self.axes["repeat"])
+        for name, network in self.samples.items():
+            models = [self.model(network, infection) for infection in self.axes["infection"]]
+            tops = [np.argsort(-network.degrees)[: max(ks)]] * len(self.rankings)
+            for contagion in (contagion_of(network, **model) for model in models):
+                a_batch = 2 * warm_seconds(influences, contagion, WORD, rng)
+                a_batch += maps * warm_seconds(reaches, contagion, tops, WORD, rng)
+                seconds += repeats * self.at["runs"] / WORD * a_batch
+            one_map = isinstance(self.networks[name], FixedNetwork) and not any(self.axes["d_J"])
+            for ranking in self.rankings.values():
+                calls = 1 if one_map and not ranking.draws else repeats * maps
+                told = [ranking.told(**each) for each in models if ranking.follows_the_model]
+                for each in told or [ranking]:
+                    seconds += calls * self.ranking_seconds(each, name, ks)
+        return seconds
