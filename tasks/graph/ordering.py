@@ -6,20 +6,23 @@ from spreadlab.tasks.graph.forests import spanning_forest
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.search import WORD
 from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.jit.lanes import WIDTH
 
 
 def breadth_first(network: Network, nodes: np.ndarray) -> np.ndarray:
     """The nodes as a search among them meets them, from the first that it has not yet met."""
-    return _in_balls(network, nodes, len(nodes))
+    return _in_balls(network, nodes, len(nodes), within=len(nodes))
 
 
 def close_together(network: Network, nodes: np.ndarray) -> np.ndarray:
     """The nodes in clusters of a `WORD`, whose searches then have much in common.
 
-    Those are balls, or where weights are in use, stretches of the minimum spanning forest.
+    Those are balls, cut into smaller ones of `WIDTH`; or where weights are in use, stretches of the
+    minimum spanning forest.
     """
     if not network.weighting:
-        return _in_balls(network, breadth_first(network, nodes), WORD)
+        words = _in_balls(network, breadth_first(network, nodes), WORD, within=len(nodes))
+        return _in_balls(network, words, WIDTH, within=WORD)
     links = network.outgoing
     assert links.lengths is not None
     longest_first = np.argsort(-links.lengths, kind="stable")
@@ -28,9 +31,10 @@ def close_together(network: Network, nodes: np.ndarray) -> np.ndarray:
     return _depth_first(forest.indptr, forest.indices, np.array(nodes, np.int64))
 
 
-def _in_balls(network: Network, nodes: np.ndarray, size: int) -> np.ndarray:
-    waiting = np.zeros(network.n_nodes, np.bool_)
-    waiting[nodes] = True
+def _in_balls(network: Network, nodes: np.ndarray, size: int, within: int) -> np.ndarray:
+    """Each run of `within` nodes keeps its members."""
+    waiting = np.zeros(network.n_nodes, np.int32)
+    waiting[nodes] = 1 + np.arange(len(nodes)) // max(within, 1)
     return _grow_balls(network.indptr, network.indices, np.array(nodes, np.int64), waiting, size)
 
 
@@ -38,18 +42,21 @@ def _in_balls(network: Network, nodes: np.ndarray, size: int) -> np.ndarray:
 def _grow_balls(
     indptr: np.ndarray, indices: np.ndarray, seeds: np.ndarray, waiting: np.ndarray, size: int
 ) -> np.ndarray:
-    """List the waiting nodes breadth first, starting afresh at each multiple of `size`."""
+    """List the waiting nodes breadth first, starting afresh at each multiple of `size`.
+
+    A ball takes only nodes that are `waiting` under its seed's number.
+    """
     listed, end = np.empty(len(seeds), np.int64), 0
     for seed in seeds:
         if not waiting[seed]:
             continue
-        front, full = end, (end // size + 1) * size
-        listed[end], waiting[seed] = seed, False
+        front, full, run = end, (end // size + 1) * size, waiting[seed]
+        listed[end], waiting[seed] = seed, 0
         end += 1
         while front < end < full:
             for arc in range(indptr[listed[front]], indptr[listed[front] + 1]):
-                if waiting[indices[arc]] and end < full:
-                    listed[end], waiting[indices[arc]] = indices[arc], False
+                if waiting[indices[arc]] == run and end < full:
+                    listed[end], waiting[indices[arc]] = indices[arc], 0
                     end += 1
             front += 1
     return listed

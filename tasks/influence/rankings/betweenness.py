@@ -1,6 +1,6 @@
 """Betweenness: Topîrceanu's equation 7, as a share of the pairs of other nodes.
 
-This is Brandes's algorithm for a word of sources at once. Each node has a row with a lane for each
+This is Brandes's algorithm for `WIDTH` sources at once. Each node has a row with a lane for each
 source, and a link passes on all the lanes for which it lies on a shortest path in one go.
 """
 
@@ -10,16 +10,14 @@ from math import ldexp
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import WORD, search, unsigned_lists
+from spreadlab.tasks.graph.search import WORD, Waves, search, unsigned_lists
 from spreadlab.tasks.influence.rankings.betweenness_by_length import dependencies_by_length
 from spreadlab.tasks.influence.rankings.folding import Folded, fold
 from spreadlab.tasks.influence.rankings.split import Split
 from spreadlab.tasks.jit.aligned import aligned
-from spreadlab.tasks.jit.bits import count_bits, lowest_bit, without_lowest_bit
 from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.jit.lanes import WIDTH, at_least, bits, load, store, truths, where
 
-# Up to this many lanes a link are quicker one by one than as whole rows.
-_FEW_LANES = 3
 # Counts of paths up to this, and their reciprocals, keep their precision in a float64.
 _MOST_PATHS = 1e290
 # A search on its own carries this many bits to the exponent whenever a count outgrows them.
@@ -38,17 +36,18 @@ def _core_dependencies(network: Network, part: range) -> np.ndarray:
         return dependencies_by_length(core, sources)
     sizes = folded.sizes[core.labels].astype(np.float64)
     outgoing, incoming = unsigned_lists(core.outgoing), unsigned_lists(core.incoming)
-    rows, between = aligned(len(sizes), WORD), np.zeros(len(sizes))
-    for start in range(0, len(sources), WORD):
-        word = sources[start : start + WORD]
-        waves = search(core, word, "forward")
+    rows, between = aligned(2, len(sizes), WIDTH)
+    rows[:], between[:] = 1, 0
+    for start in range(0, len(sources), WIDTH):
+        if start % WORD == 0:
+            waves = search(core, sources[start : start + WORD], "forward")
+        some, own = sources[start : start + WIDTH], _waves_of(waves, start % WORD)
         # On a ring, no two searches are ever at one node at the same step.
-        share_little = len(waves.nodes) > WORD // 3 * core.n_nodes
-        if share_little or _count_paths(*incoming, *waves, rows) > _MOST_PATHS:
-            _add_source_by_source(*outgoing, sources[start:], sizes, between)
-            break
-        _add_dependencies(*outgoing, *waves, rows, sizes, sizes[word], between)
-    return between
+        share_little = len(own.nodes) > 0.8 * WIDTH * core.n_nodes
+        if share_little or not _count_paths(*incoming, some, *own, rows):
+            return between.sum(axis=1) + _source_by_source(*outgoing, sources[start:], sizes)
+        _add_dependencies(*outgoing, some, *own, rows, sizes, between)
+    return between.sum(axis=1)
 
 
 def _betweenness(network: Network, core_dependencies: Iterable[np.ndarray]) -> np.ndarray:
@@ -69,61 +68,89 @@ def _pairs_through_trees(folded: Folded) -> np.ndarray:
     return (others**2 - same_side).astype(np.float64)
 
 
+def _waves_of(waves: Waves, first: int) -> Waves:
+    """Those of `WIDTH` of a search's sources."""
+    own = Waves(*map(np.empty_like, waves))
+    return own.first(_keep_lanes(*waves, first, *own))
+
+
+@kernel
+def _keep_lanes(
+    nodes: np.ndarray,
+    words: np.ndarray,
+    starts: np.ndarray,
+    first: int,
+    own_nodes: np.ndarray,
+    own_words: np.ndarray,
+    own_starts: np.ndarray,
+) -> int:
+    own_starts[0] = count = 0
+    for distance in range(len(starts) - 1):
+        for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
+            word = np.uint16(words[i] >> np.uint64(first))
+            own_nodes[np.uint64(count)], own_words[np.uint64(count)] = nodes[i], word
+            count += word != 0
+        own_starts[distance + 1] = count
+    return len(starts) - 1
+
+
 @kernel
 def _count_paths(
     indptr: np.ndarray,
     indices: np.ndarray,
+    sources: np.ndarray,
     nodes: np.ndarray,
     words: np.ndarray,
     starts: np.ndarray,
     rows: np.ndarray,
-) -> float:
-    """Outwards: fill the rows with σ, the number of shortest paths. Returns the largest."""
-    nearer, linked = np.zeros(len(rows), np.uint64), np.empty(len(rows), np.uint32)
-    sums, most = np.zeros(rows.shape[1]), 1.0
-    for source in range(starts[1]):
-        rows[nodes[source], source] = 1
+) -> bool:
+    """Outwards: fill the rows with σ, the number of shortest paths. Returns whether all fit."""
+    nearer = np.zeros(len(rows), np.uint16)
+    most = zeros = load(np.zeros((1, WIDTH)), 0)
+    for lane, source in enumerate(sources):
+        rows[source, lane] = 1
     for distance in range(1, len(starts) - 1):
         _flip(nearer, nodes, words, starts, distance - 1)
         for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
-            node, word = nodes[i], words[i]
-            _sum_neighbors(indptr, indices, node, word, nearer, rows, linked, sums)
-            while word:
-                lane, word = lowest_bit(word), without_lowest_bit(word)
-                most = max(most, sums[lane])
-                rows[node, lane], sums[lane] = sums[lane], 0
+            node, word, paths = nodes[i], words[i], zeros
+            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+                lanes = truths(word & nearer[indices[arc]])
+                paths = paths + where(lanes, load(rows, indices[arc]), 0.0)
+            store(rows, node, where(truths(word), paths, load(rows, node)))
+            most = at_least(most, paths)
         _flip(nearer, nodes, words, starts, distance - 1)
-    return most
+    return not bits(most > _MOST_PATHS)
 
 
 @kernel
 def _add_dependencies(
     indptr: np.ndarray,
     indices: np.ndarray,
+    sources: np.ndarray,
     nodes: np.ndarray,
     words: np.ndarray,
     starts: np.ndarray,
     rows: np.ndarray,
     sizes: np.ndarray,
-    source_sizes: np.ndarray,
     between: np.ndarray,
 ) -> None:
     """Inwards: δ is σ times the sum of (size + δ) / σ over the further neighbours.
 
     That quotient takes σ's place in the row as soon as σ has been used.
     """
-    further, linked = np.zeros(len(rows), np.uint64), np.empty(len(rows), np.uint32)
-    sums, last = np.zeros(rows.shape[1]), len(starts) - 2
+    further, table = np.zeros(len(rows), np.uint16), np.zeros((2, WIDTH))
+    for lane, source in enumerate(sources):
+        table[1, lane] = sizes[source]
+    zeros, source_sizes, last = load(table, 0), load(table, 1), len(starts) - 2
     for distance in range(last, 0, -1):
         for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
-            node, word, size, total = nodes[i], words[i], sizes[nodes[i]], 0.0
-            _sum_neighbors(indptr, indices, node, word, further, rows, linked, sums)
-            while word:
-                lane, word = lowest_bit(word), without_lowest_bit(word)
-                paths = rows[node, lane]
-                total += source_sizes[lane] * paths * sums[lane]
-                rows[node, lane], sums[lane] = size / paths + sums[lane], 0
-            between[node] += total
+            node, word, total = nodes[i], words[i], zeros
+            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+                lanes = truths(word & further[indices[arc]])
+                total = total + where(lanes, load(rows, indices[arc]), 0.0)
+            paths = load(rows, node)
+            store(between, node, load(between, node) + source_sizes * (paths * total))
+            store(rows, node, where(truths(word), sizes[node] / paths + total, paths))
         if distance < last:
             _flip(further, nodes, words, starts, distance + 1)
         _flip(further, nodes, words, starts, distance)
@@ -138,48 +165,12 @@ def _flip(
         wave[nodes[i]] ^= words[i]
 
 
-@inlined
-def _sum_neighbors(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    node: np.uint32,
-    word: np.uint64,
-    wave: np.ndarray,
-    rows: np.ndarray,
-    linked: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """In each lane of `word`, add up the rows of the neighbours that are in the wave.
-
-    Those are first listed in `linked`, without a branch, so that their rows load side by side.
-    """
-    count = additions = 0
-    for arc in range(indptr[node], indptr[node + np.uint32(1)]):
-        linked[np.uint64(count)] = neighbor = indices[arc]
-        count += word & wave[neighbor] != 0
-        additions += count_bits(word & wave[neighbor])
-    for link in range(np.uint64(count)):
-        neighbor = linked[link]
-        lanes = word & wave[neighbor]
-        if additions > _FEW_LANES * count:
-            for lane in range(np.uint64(len(sums))):
-                sums[lane] += rows[neighbor, lane] if lanes >> lane & np.uint64(1) else 0.0
-        else:
-            while lanes:
-                sums[lowest_bit(lanes)] += rows[neighbor, lowest_bit(lanes)]
-                lanes = without_lowest_bit(lanes)
-
-
 @kernel
-def _add_source_by_source(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    sources: np.ndarray,
-    sizes: np.ndarray,
-    between: np.ndarray,
-) -> None:
+def _source_by_source(
+    indptr: np.ndarray, indices: np.ndarray, sources: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
     """The same two passes, with σ as paths × 2^exponent: it passes 1e308 on a 520 × 520 grid."""
-    n, unreached = len(sizes), len(sizes) + 1
+    n, unreached, between = len(sizes), len(sizes) + 1, np.zeros(len(sizes))
     distance, queue = np.full(n, unreached, np.int32), np.empty(n, np.uint32)
     paths, exponent, quotient = np.empty(n), np.empty(n, np.int32), np.empty(n)
     for source in sources:
@@ -211,8 +202,9 @@ def _add_source_by_source(
             between[node] += sizes[source] * paths[node] * total
         for place in range(np.uint64(end)):
             distance[queue[place]] = unreached
+    return between
 
 
 @inlined
-def _shifted(value: float, bits: int) -> float:
-    return ldexp(value, bits) if bits else value
+def _shifted(value: float, exponent: int) -> float:
+    return ldexp(value, exponent) if exponent else value
