@@ -1,5 +1,6 @@
 """Whom should I seed?"""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ import pandas as pd
 from spreadlab.cluster.local import allowed_cores
 from spreadlab.inputs.choices import choose
 from spreadlab.inputs.networks import as_network, say_what_is_lacking
-from spreadlab.inputs.rankings import scores_by
+from spreadlab.inputs.rankings import Ranking, as_ranking, scores_by
 from spreadlab.inputs.values import whole_number
 from spreadlab.io.notes import note
+from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import STRENGTH_IF_GIVEN
-from spreadlab.tasks.influence.rankings import LEFT_OUT, RANKINGS, TWINS, WEIGHTED_UNASKED
+from spreadlab.tasks.influence.pickers import PICKERS
+from spreadlab.tasks.influence.rankings import RANKINGS, TWINS, WEIGHTED_UNASKED
 from spreadlab.tasks.progress import watched
 from spreadlab.tasks.streams import stream
 from spreadlab.tasks.threads import on_threads
@@ -56,16 +59,18 @@ def centrality(
         The scores, indexed by node label, in node order. Higher is better.
 
     Raises:
-        InputError: if the network or its weights cannot be read as asked, or if nearly every pair
-            of nodes is linked and the weights would be left out.
+        InputError: if the ranking is unknown, or picks a set as "voterank" does (use `spreaders`);
+            if the network or its weights cannot be read as asked; or if nearly every pair of nodes
+            is linked and the weights would be left out.
 
-    >>> import networkx as nx
-    >>> centrality(nx.path_graph("abc"), "betweenness").to_dict()
-    {'a': 0.0, 'b': 1.0, 'c': 0.0}
+    Example:
+        >>> import networkx as nx
+        >>> centrality(nx.path_graph("abc"), "betweenness").to_dict()
+        {'a': 0.0, 'b': 1.0, 'c': 0.0}
     """
     seed = whole_number("seed", seed)
-    choice = choose("ranking", ranking, RANKINGS)
-    name = choice.identity.get("name", "")
+    choice = _scoring(ranking)
+    name = choice.builtin or ""
     if weights is None and name in WEIGHTED_UNASKED:
         weights = STRENGTH_IF_GIVEN
     with watched(), on_threads(allowed_cores()):
@@ -81,12 +86,26 @@ def centrality(
             encoding=encoding,
             quiet=quiet,
         )
-        say_what_is_lacking(name, LEFT_OUT.get(name, ()), graph)
+        say_what_is_lacking(name, choice.left_out, graph)
         scores = scores_by(choice, graph, stream("centrality", seed))
     if name in TWINS and graph.is_plain:
         note(f"Links have no direction here, so {name} orders the nodes as {TWINS[name]} does.")
     nodes = pd.Index(graph.labels, name="node", tupleize_cols=False)
-    return pd.Series(scores, nodes, name=choice.label)
+    return pd.Series(scores, nodes, name=choice.label, copy=False)
+
+
+def _scoring(ranking: Any) -> Ranking:
+    name = ranking.get("name") if isinstance(ranking, Mapping) else ranking
+    pickers = PICKERS if isinstance(name, str) and name in PICKERS else {}
+    choice = as_ranking(choose("ranking", ranking, RANKINGS | pickers))
+    if choice.picks:
+        method = choice.builtin or "FILE.py:FUNCTION"
+        raise InputError(
+            f"{choice.label} picks a set of k nodes, and gives no scores. Call "
+            f"spreaders(network, k, {repr(method) if choice.builtin else 'your_function'}), or run "
+            f"spreadlab spreaders NETWORK -k K --method {method}"
+        )
+    return choice
 
 
 def best_first(scores: pd.Series) -> pd.DataFrame:

@@ -47,9 +47,10 @@ def describe(
     Raises:
         InputError: if the network or its weights cannot be read as asked.
 
-    >>> import networkx as nx
-    >>> describe(nx.karate_club_graph())[["nodes", "edges", "diameter"]].to_dict()
-    {'nodes': 34, 'edges': 78, 'diameter': 5}
+    Example:
+        >>> import networkx as nx
+        >>> describe(nx.karate_club_graph())[["nodes", "edges", "diameter"]].to_dict()
+        {'nodes': 34, 'edges': 78, 'diameter': 5}
     """
     with watched():
         graph = as_network(

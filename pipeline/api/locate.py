@@ -74,7 +74,8 @@ def locate(
     mean, and says so in a note. `account`, `directed`, `reverse` and `weights` fix those choices.
 
     Args:
-        network: a catalogue name, a path, a networkx graph, a sparse matrix or a `Network`.
+        network: a catalogue name, a path, a networkx graph, a matrix, a table of links or a
+            `Network`. For a file that needs `columns` or `sheet`, pass what `read_network` gives.
         observations: times by node, as a dict, Series, DataFrame or CSV file. Times are numbers
             or dates; a missing one means not reached yet, or unknown. Or a snapshot of who is
             infected now.
@@ -88,7 +89,7 @@ def locate(
             a follower.
         weights: "strength" (more is closer), "length" (more is farther) or "ignore".
         delay_mean: in place of `beta`, the mean time that a link takes. With dates it has a unit,
-            as in "6h".
+            as in "6h". Of the built-ins, lptva, gmla and trbs use it.
         delay_spread: the standard deviation of that time.
         as_of: when the observers with no time had still not heard; by default the observations'
             `attrs["as_of"]`, or else the latest time.
@@ -116,9 +117,10 @@ def locate(
     Raises:
         InputError: if an input cannot be read, or is too little for the method.
 
-    >>> import networkx as nx
-    >>> locate(nx.path_graph("abcde"), {"a": 11, "d": 12, "e": 13}, "lptva", 0.9).index[0]
-    'b'
+    Example:
+        >>> import networkx as nx
+        >>> locate(nx.path_graph("abcde"), {"a": 11, "d": 12, "e": 13}, "lptva", 0.9).index[0]
+        'b'
     """
     choice = _locator(method, account)
     needs = choice.needs
@@ -173,7 +175,7 @@ def locate(
     ranking, best_first = _ranking(
         graph, scores, allowed, confidence if needs.probabilities else None
     )
-    if not (ranking["score"] > -np.inf).any():
+    if not (scores[allowed] > -np.inf).any():
         whom = "no node" if suspects is None else "none of the suspects"
         raise InputError(
             f"{choice.label} could score {whom}: it never reaches them from the observers, or "
@@ -252,4 +254,4 @@ def _ranking(
     best_first = allowed[np.argsort(columns["rank"][allowed], kind="stable")]
     index = pd.Index(network.labels[best_first], name="node", tupleize_cols=False)
     table = {name: values[best_first] for name, values in columns.items()}
-    return pd.DataFrame(table, index), best_first
+    return pd.DataFrame(table, index, copy=False), best_first

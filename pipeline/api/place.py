@@ -11,7 +11,8 @@ from spreadlab.inputs.placements import choose_placement
 from spreadlab.inputs.values import whole_number
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.influence.rankings import LEFT_OUT
-from spreadlab.tasks.localization.placement.medians import reach
+from spreadlab.tasks.localization.placement.covering import percent_covered
+from spreadlab.tasks.localization.placement.medians import mean_distances
 from spreadlab.tasks.progress import watched
 from spreadlab.tasks.streams import stream
 from spreadlab.tasks.threads import on_threads
@@ -62,11 +63,12 @@ def place(
         InputError: if the budget is more than the nodes, if the network or its weights cannot be
             read as asked, or if nearly every pair is linked and the weights would be left out.
 
-    >>> import networkx as nx
-    >>> place(nx.path_graph("abcde"), 1)  # doctest: +ELLIPSIS
-          order  coverage  mean_distance
-    node...
-    c         1      60.0            1.2
+    Example:
+        >>> import networkx as nx
+        >>> place(nx.path_graph("abcde"), 1)  # doctest: +ELLIPSIS
+              order  coverage  mean_distance
+        node...
+        c         1      60.0            1.2
     """
     budget, seed = whole_number("budget", budget, least=1), whole_number("seed", seed)
     placement = choose_placement(method)
@@ -90,7 +92,10 @@ def place(
         name = placement.identity.get("name", "")
         say_what_is_lacking(name, PLACEMENTS_LEAVE_OUT.get(name, ()), graph)
         observers = placement.function(graph, budget, stream("place", seed))
-        coverage, mean_distance = reach(graph, observers)
+        coverage, mean_distance = (
+            percent_covered(graph, observers),
+            mean_distances(graph, observers),
+        )
     return pd.DataFrame(
         {"order": np.arange(1, budget + 1), "coverage": coverage, "mean_distance": mean_distance},
         pd.Index(graph.labels[observers], name="node", tupleize_cols=False),

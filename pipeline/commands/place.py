@@ -10,24 +10,16 @@ from spreadlab.commands.options import output_options, reading_options, settings
 
 @click.command("place")
 @click.argument("network")
-@click.option(
-    "--budget", type=click.IntRange(min=1), required=True, metavar="K", help="How many observers."
-)
+@click.option("--budget", type=int, required=True, metavar="K", help="How many observers.")
 @click.option(
     "--method",
     default="k_median",
     show_default=True,
     metavar="NAME",
-    help="k_median, coverage, random, a ranking such as degree, or your own as file.py:function.",
+    help="k_median, coverage, random, a ranking such as degree, or your own as FILE.py:FUNCTION.",
 )
 @settings_option
-@click.option(
-    "--seed",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="N",
-    help="Breaks ties, and draws a model's graph. [default: 0]",
-)
+@click.option("--seed", default=0, help="Breaks ties, and draws a model's graph.")
 @reading_options
 @output_options
 def command(

@@ -162,12 +162,14 @@ def what_is_left_out(
     if len(report.unreached) and not (needs.uses_unreached or report.snapshot):
         waiting = counted(len(report.unreached), "observer")
         yield f"{method} ignores the {waiting} not reached yet; robust would not."
+    if report.delay and report.beta is None and method in NEEDS and not needs.delay:
+        able = ", ".join(name for name, each in NEEDS.items() if each.delay)
+        yield f"{method} ignores the delay that you gave. These use it: {able}."
     if not needs.largest_component:
         return
-    inside = network_map.in_largest_component[report.observers].sum()
-    if astray := int(inside) - len(network_map.cropped(report).observers):
-        yield f"{method} ignores {counted(astray, 'observer')} that the links' direction cuts off."
     outside = ~network_map.in_largest_component[report.observers]
+    if astray := int((~outside).sum()) - len(network_map.cropped(report).observers):
+        yield f"{method} ignores {counted(astray, 'observer')} that the links' direction cuts off."
     if not outside.any():
         return
     line = (

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.network import Links, Network
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.progress import steps
 
@@ -13,8 +13,13 @@ _SPAN = 10_000_000
 
 
 def neighbor_sums(network: Network, values: np.ndarray) -> np.ndarray:
-    """A · values: for each node, the sum over its neighbours."""
-    return _neighbor_sums(network.indptr, network.indices, np.array(values, np.float64))
+    """For each node, the sum over its neighbours in the skeleton."""
+    return times(Links(network.indptr, network.indices), np.array(values, np.float64))
+
+
+def times(links: Links, x: np.ndarray) -> np.ndarray:
+    """A · x, with the strengths in A if there are any."""
+    return _times(links.indptr, links.indices, links.strengths, x)
 
 
 def clustering(network: Network) -> np.ndarray:
@@ -72,11 +77,26 @@ def neighbor_sum(indptr: np.ndarray, indices: np.ndarray, values: np.ndarray, no
 
 
 @kernel
-def _neighbor_sums(indptr: np.ndarray, indices: np.ndarray, values: np.ndarray) -> np.ndarray:
-    sums = np.empty(len(values))
-    for node in range(len(values)):
-        sums[node] = neighbor_sum(indptr, indices, values, node)
-    return sums
+def _times(
+    indptr: np.ndarray, indices: np.ndarray, strengths: np.ndarray | None, x: np.ndarray
+) -> np.ndarray:
+    image = np.empty(len(x))
+    for node in range(len(x)):
+        if strengths is None:
+            image[node] = neighbor_sum(indptr, indices, x, node)
+        else:
+            image[node] = weighted_sum(indptr, indices, strengths, x, node)
+    return image
+
+
+@inlined
+def weighted_sum(
+    indptr: np.ndarray, indices: np.ndarray, strengths: np.ndarray, x: np.ndarray, node: int
+) -> float:
+    total = 0.0
+    for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+        total += strengths[arc] * x[np.uint32(indices[arc])]
+    return total
 
 
 @kernel

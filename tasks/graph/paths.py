@@ -12,13 +12,18 @@ import numpy as np
 from spreadlab.tasks.graph import search
 from spreadlab.tasks.graph.network import Links, Network
 from spreadlab.tasks.graph.search import Totals, blocks, unsigned_lists
-from spreadlab.tasks.graph.stepping import CROWDED, fetch_ahead, list_waiting, take_due
+from spreadlab.tasks.graph.stepping import (
+    CROWDED,
+    SLACK_OF_DISTANCE,
+    fetch_ahead,
+    list_waiting,
+    slack_for,
+    take_due,
+)
 from spreadlab.tasks.jit.aligned import aligned
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.jit.lanes import WIDTH, Lanes, at_least, at_most, bits, load, store
 
-# The slack is this share of a typical length, plus this share of the distance so far.
-_SLACK_OF_LENGTH, _SLACK_OF_DISTANCE = 0.4, 1 / 64
 _JUST_OVER_ONE = 1 + 2.0**-52
 _ALL_LANES = 2**WIDTH - 1
 _ROWS_THAT_FIT_IN_CACHE = 20_000
@@ -82,11 +87,10 @@ def _lengths(links: Links) -> np.ndarray:
 def _search(links: Links, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(N, WIDTH) distances, at ∞ in a lane that has no source; and the turns that nodes took."""
     lengths, rows = _lengths(links), aligned(len(links.indptr) - 1, WIDTH)
-    sample = np.sort(lengths[:: len(lengths) // 200 + 1])
-    slack = _SLACK_OF_LENGTH * sample[len(sample) // 2] if len(sample) else 0.0
     if len(sources) > WIDTH:
         raise ValueError(f"one search takes at most {WIDTH} sources")
-    return rows, _relax(*unsigned_lists(links), lengths, np.array(sources, np.uint32), slack, rows)
+    starts, slack = np.array(sources, np.uint32), slack_for(lengths)
+    return rows, _relax(*unsigned_lists(links), lengths, starts, slack, rows)
 
 
 @inlined
@@ -117,7 +121,7 @@ def _relax(
     queue, due = np.empty(n + 1, np.uint32), np.empty(n + 1, np.uint32)
     turns, n_turns, waiting = np.empty((4 * n, 2), np.uint32), 0, list_waiting(news, queue)
     while waiting:
-        waiting, n_due = take_due(due_at, slack, _SLACK_OF_DISTANCE, queue, waiting, due)
+        waiting, n_due = take_due(due_at, slack, SLACK_OF_DISTANCE, queue, waiting, due)
         is_crowded = n_due * CROWDED > 4 * n
         if n_turns + n_due > len(turns):
             turns = np.concatenate((turns, turns))
@@ -157,7 +161,7 @@ def _trace_back(
     """At each lane's last turn at a node, list the links by which its distance there is met."""
     room = 1
     for node in turns[:, 0]:
-        room += np.int64(indptr[node + np.uint32(1)] - indptr[node])
+        room += int(indptr[node + np.uint32(1)] - indptr[node])
     links, count = np.empty((room, 4), np.uint32), np.uint64(0)
     pending = np.full(len(rows), _ALL_LANES, np.uint32)
     for turn in range(len(turns) - 1, -1, -1):

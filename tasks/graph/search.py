@@ -20,10 +20,11 @@ UNREACHED = -1
 
 # How a search takes the links of a directed network.
 Way = Literal["either", "forward", "backward"]
+_Lists = tuple[np.ndarray, np.ndarray]
 
 # Writing to a neighbour costs about this many times as much as reading from one.
 _PUSH_COST = 4
-_NODES_THAT_FIT_IN_CACHE = 20_000
+_NODES_NOT_WORTH_A_TRIAL, _NODES_THAT_FIT_IN_CACHE = 4000, 20_000
 
 # glibc hands freed memory back to the system until it has seen one large block freed. Each search
 # would then fault its buffers in again, which doubles the time of a small localization.
@@ -66,7 +67,8 @@ class Totals(NamedTuple):
 def search(network: Network, sources: np.ndarray, way: Way = "either") -> Waves:
     """Search from at most `WORD` sources; bit i stands for `sources[i]`."""
     waves = Waves.with_room(len(sources), network.n_nodes)
-    return waves.first(_search(*_lists(network, way), np.array(sources, np.uint32), *waves))
+    ahead, behind = _lists(network, way)
+    return waves.first(_search(*ahead, *behind, np.array(sources, np.uint32), *waves))
 
 
 def blocks(n_sources: int, what: str = "searching", size: int = WORD) -> Iterator[slice]:
@@ -115,17 +117,18 @@ def totals(network: Network, sources: np.ndarray, way: Way = "either") -> Totals
     return sums
 
 
-def unsigned_lists(links: Network | Links) -> tuple[np.ndarray, np.ndarray]:
+def unsigned_lists(links: Network | Links) -> _Lists:
     """`indptr` and `indices` for a hot loop: numba tests every signed index for being negative."""
     return links.indptr.view(np.uint64), links.indices.view(np.uint32)
 
 
-def _lists(network: Network, way: Way) -> tuple[np.ndarray, ...]:
-    """The `unsigned_lists` of the links ahead of a search, and then of those behind it."""
+def _lists(network: Network, way: Way) -> tuple[_Lists, _Lists]:
+    """The `unsigned_lists` of the links ahead of a search, and of those behind it."""
     if way == "either" or not network.directed:
-        return unsigned_lists(network) * 2
+        lists = unsigned_lists(network)
+        return lists, lists
     forward, backward = unsigned_lists(network.outgoing), unsigned_lists(network.incoming)
-    return forward + backward if way == "forward" else backward + forward
+    return (forward, backward) if way == "forward" else (backward, forward)
 
 
 def _faster_writer(network: Network, sources: np.ndarray, way: Way) -> Callable[..., None]:
@@ -133,12 +136,13 @@ def _faster_writer(network: Network, sources: np.ndarray, way: Way) -> Callable[
 
     A node is visited once for each distinct distance that it has to a word's sources: try one.
     """
-    if network.n_nodes <= _NODES_THAT_FIT_IN_CACHE or not len(sources):
+    if len(sources) <= 1 or network.n_nodes <= _NODES_NOT_WORTH_A_TRIAL:
         return _write_together
     probe, word = np.full((1, network.n_nodes), UNREACHED, np.int32), sources[:WORD]
     _write_one_by_one(network, word[:1], way, probe)
-    visits = len(np.unique(probe[0, word]))
-    return _write_one_by_one if visits > len(word) / 3 else _write_together
+    share_apart = len(np.unique(probe[0, word])) / len(word)
+    most = 0.9 if network.n_nodes <= _NODES_THAT_FIT_IN_CACHE else 1 / 3
+    return _write_one_by_one if share_apart > most else _write_together
 
 
 def _write_together(network: Network, sources: np.ndarray, way: Way, found: np.ndarray) -> None:
@@ -146,9 +150,9 @@ def _write_together(network: Network, sources: np.ndarray, way: Way, found: np.n
 
 
 def _write_one_by_one(network: Network, sources: np.ndarray, way: Way, found: np.ndarray) -> None:
-    indptr, indices, *_ = _lists(network, way)
+    ahead, _ = _lists(network, way)
     for source, row in zip(sources, found, strict=True):
-        _search_alone(indptr, indices, np.uint32(source), row)
+        _search_alone(*ahead, np.uint32(source), row)
 
 
 @kernel

@@ -56,7 +56,7 @@ def _distances(network: Network) -> tuple[float, float, int]:
     affordable = _affordable_sources(network, shuffled[:WORD])
     exact = affordable >= len(linked)
     sources = linked if exact else shuffled[: min(affordable, _LARGEST_SAMPLE)]
-    found = totals(network, close_together(network, sources) if network.weighting else sources)
+    found = totals(network, close_together(network, sources))
     mean = float(found.distance.sum() / (found.reached.sum() - len(sources)))
     if exact:
         return mean, found.farthest.max().item(), 0

@@ -14,6 +14,14 @@ from spreadlab.tasks.jit.prefetch import prefetch
 _AHEAD = 8
 # Once more than one node in so many is due, listing those that wait afresh pays for itself.
 CROWDED = 128
+# This much of the distance so far adds to the slack, or a few long links would each cost a round.
+SLACK_OF_DISTANCE = 1 / 64
+
+
+def slack_for(lengths: np.ndarray) -> float:
+    """Some of a typical length."""
+    sample = np.sort(lengths[:: len(lengths) // 200 + 1])
+    return 0.4 * float(sample[len(sample) // 2]) if len(sample) else 0.0
 
 
 @inlined

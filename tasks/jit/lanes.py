@@ -77,7 +77,7 @@ def at_most(values: Lanes, bound: Lanes | float) -> Lanes:
 
 
 class _VectorType(types.Type):
-    def __init__(self, element: types.Type, width: int = WIDTH) -> None:
+    def __init__(self, element: Any, width: int = WIDTH) -> None:
         super().__init__(f"{width} lanes of {element}")
         self.element, self.width = element, width
 

@@ -106,6 +106,12 @@ def test_labels_of_any_kind():
     assert sl.locate(nx.grid_2d_graph(1, 3), {(0, 0): 1, (0, 2): 3}, "trbs", 1).index[0] == (0, 0)
 
 
+@pytest.mark.parametrize(("method", "is_said"), [("robust", True), ("trbs", False)])
+def test_it_says_when_a_delay_goes_unused(method, is_said, capsys):
+    sl.locate(GRID, TIMES, method, delay_mean=1, delay_spread=0.5)
+    assert ("ignores the delay" in capsys.readouterr().err) == is_said
+
+
 def test_it_says_when_the_earliest_lie_outside_the_component_searched(capsys):
     split = nx.union(GRID, nx.path_graph("xy"))
     ranking = sl.locate(split, TIMES | {"x": 1, "a1": None, "zed": 3}, "pearson", skip_unknown=True)

@@ -48,6 +48,8 @@ def test_own_ranking_sees_the_weights():
     ("ranking", "message"),
     [
         ("betweeness", "did you mean 'betweenness'"),
+        ("voterank", r"Call spreaders\(network, k, 'voterank'\)"),
+        (lambda network, k: [0], "picks a set of k nodes"),
         (lambda network: [0, np.nan, 1], "NaN for 1"),
         (lambda network: {0: 1.0}, "missing 2 of the nodes"),
     ],

@@ -120,8 +120,9 @@ def test_small_graphs(name, graph):
         nx.powerlaw_cluster_graph(140, 3, 0.5, seed=2),
         nx.convert_node_labels_to_integers(nx.grid_2d_graph(9, 15)),
         nx.lollipop_graph(12, 70),
+        nx.disjoint_union_all([nx.tadpole_graph(71, 9), nx.ladder_graph(20), nx.path_graph(4)]),
     ],
-    ids=["trees on a core", "hubs", "grid", "lollipop"],
+    ids=["trees on a core", "hubs", "grid", "lollipop", "ring, ladder and path"],
 )
 def test_graphs_of_several_words(name, graph):
     assert_as_defined(name, graph)

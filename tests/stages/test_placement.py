@@ -36,7 +36,7 @@ def distance_matrix(graph):
 
 
 def mean_distance(network, observers):
-    return medians.reach(network, observers)[1][-1]
+    return medians.mean_distances(network, observers)[-1]
 
 
 @given(graphs())

@@ -60,8 +60,8 @@ def _unfolded(network: Network, core_distances: Iterable[np.ndarray]) -> np.ndar
     within_trees = np.bincount(components[children], folded.sizes[children], network.n_nodes)
     totals = within_trees.astype(np.int64)[components]
     folded.add_up(_parts(network), core_distances, totals)
-    _unfold(children, folded.parents, folded.sizes, folded.component_sizes, totals)
-    return totals
+    # A child is one link nearer than its parent to its own tree, and one further from the rest.
+    return folded.unfolded(totals, folded.component_sizes - 2 * folded.sizes)
 
 
 CLOSENESS = Split("closeness", _parts, _core_distances, _closeness)
@@ -86,17 +86,3 @@ def _add_distances(
             plane, weight = planes[digit], distance << digit
             for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
                 totals[nodes[i]] += weight * count_bits(words[i] & plane)
-
-
-@kernel
-def _unfold(
-    children: np.ndarray,
-    parents: np.ndarray,
-    sizes: np.ndarray,
-    component_sizes: np.ndarray,
-    totals: np.ndarray,
-) -> None:
-    """A child is one link nearer than its parent to its own tree, and one further from the rest."""
-    for i in range(len(children) - 1, -1, -1):
-        child = children[i]
-        totals[child] = totals[parents[i]] + component_sizes[child] - 2 * sizes[child]

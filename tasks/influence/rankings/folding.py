@@ -63,6 +63,11 @@ class Folded(NamedTuple):
         for part, values in zip(parts, results, strict=True):
             totals[self.core.labels[self._span(part)]] += values
 
+    def unfolded(self, totals: np.ndarray, extras: np.ndarray) -> np.ndarray:
+        """`totals`, in which each child now has its parent's plus its own of `extras`."""
+        _hand_down(self.children, self.parents, extras, totals)
+        return totals
+
     def _span(self, part: range) -> slice:
         if not part:
             return slice(0, 0)
@@ -125,3 +130,11 @@ def _peel_leaves(
             count += 1
             leaf = parent
     return folds[:, :count]
+
+
+@kernel
+def _hand_down(
+    children: np.ndarray, parents: np.ndarray, extras: np.ndarray, totals: np.ndarray
+) -> None:
+    for i in range(len(children) - 1, -1, -1):
+        totals[children[i]] = totals[parents[i]] + extras[children[i]]

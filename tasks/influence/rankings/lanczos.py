@@ -13,14 +13,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spreadlab.tasks.graph.neighborhoods import neighbor_sum
+from spreadlab.tasks.graph.neighborhoods import neighbor_sum, weighted_sum
 from spreadlab.tasks.graph.network import Links
 from spreadlab.tasks.influence.rankings.banded import (
     RESOLUTION,
     factorize_above_top,
     solve_in_place,
 )
-from spreadlab.tasks.influence.rankings.linear import norm, weighted_sum
+from spreadlab.tasks.influence.rankings.linear import norm
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.progress import steps
 
@@ -57,7 +57,7 @@ def step_to_eigenvector(
     basis = kept if len(kept) == len(weights) else again
     step = np.zeros(len(x))
     for weight, vector in zip(steps(weights, "eigenvector"), basis, strict=False):
-        step += weight / own * vector
+        _add_multiple(step, weight / own, vector)
     return step, len(weights)
 
 
@@ -73,6 +73,12 @@ def _basis(
         )
         yield vector, alpha, beta
         previous, vector = vector, following
+
+
+@kernel
+def _add_multiple(total: np.ndarray, factor: float, vector: np.ndarray) -> None:
+    for node in range(len(total)):
+        total[node] += factor * vector[node]
 
 
 @kernel

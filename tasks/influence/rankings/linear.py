@@ -10,22 +10,17 @@ from itertools import count
 import numpy as np
 
 from spreadlab.tasks.graph.neighborhoods import neighbor_sum
-from spreadlab.tasks.graph.network import Links, Network
-from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.progress import steps
 
 
 def dot(a: np.ndarray, b: np.ndarray) -> float:
-    return float(np.sum(a * b))
+    return float((a * b).sum())
 
 
 def norm(a: np.ndarray) -> float:
     return math.sqrt(dot(a, a))
-
-
-def times(links: Links, x: np.ndarray) -> np.ndarray:
-    """A · x, with the strengths in A if there are any."""
-    return _times(links.indptr, links.indices, links.strengths, x)
 
 
 def solve(
@@ -44,29 +39,6 @@ def solve(
             network.indptr, network.indices, diagonal, x, residual, direction, squared
         )
     return x
-
-
-@kernel
-def _times(
-    indptr: np.ndarray, indices: np.ndarray, strengths: np.ndarray | None, x: np.ndarray
-) -> np.ndarray:
-    image = np.empty(len(x))
-    for node in range(len(x)):
-        if strengths is None:
-            image[node] = neighbor_sum(indptr, indices, x, node)
-        else:
-            image[node] = weighted_sum(indptr, indices, strengths, x, node)
-    return image
-
-
-@inlined
-def weighted_sum(
-    indptr: np.ndarray, indices: np.ndarray, strengths: np.ndarray, x: np.ndarray, node: int
-) -> float:
-    total = 0.0
-    for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-        total += strengths[arc] * x[np.uint32(indices[arc])]
-    return total
 
 
 @kernel

@@ -3,34 +3,24 @@
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.graph.search import totals
+from spreadlab.tasks.graph.ordering import close_together
+from spreadlab.tasks.graph.search import totals, unsigned_lists
 from spreadlab.tasks.influence.rankings.closeness import distances_in_forest
+from spreadlab.tasks.influence.rankings.folding import fold
 from spreadlab.tasks.jit.compiled import kernel
 
 
 def k_shell(network: Network) -> np.ndarray:
     """The largest k such that the node is in a subgraph whose degrees are all at least k."""
-    return _shells(network.indptr, network.indices)
+    return _peel((unsigned_lists(network),), network.degrees.astype(np.int32))
 
 
 def k_shell_in_and_out(network: Network) -> np.ndarray:
     """`k_shell`, where on a directed network a degree counts the links both in and out."""
     if not network.directed:
         return k_shell(network)
-    sides = network.outgoing, network.incoming
-    by_owner = np.argsort(np.concatenate([side.owners for side in sides]), kind="stable")
-    indices = np.concatenate([side.indices for side in sides])[by_owner]
-    return _shells(sides[0].indptr + sides[1].indptr, indices)
-
-
-def _shells(indptr: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    degrees = np.diff(indptr)
-    queue = np.argsort(degrees)
-    places = np.empty_like(queue)
-    places[queue] = np.arange(len(queue))
-    counts = np.bincount(degrees)
-    _peel(indptr, indices, degrees, queue, places, np.cumsum(counts) - counts)
-    return degrees.astype(np.float64)
+    degrees = (network.outgoing.degrees + network.incoming.degrees).astype(np.int32)
+    return _peel((unsigned_lists(network.outgoing), unsigned_lists(network.incoming)), degrees)
 
 
 def k_shell_distance(network: Network) -> np.ndarray:
@@ -38,37 +28,53 @@ def k_shell_distance(network: Network) -> np.ndarray:
 
     The sum is over the nodes of the innermost shell that the node can reach; with none it is −∞.
     """
-    shells = k_shell(network)
-    if network.n_edges == 0:
+    network, shells = network.skeleton, k_shell(network)
+    deepest = shells.max()
+    if deepest == 0:
         return shells
-    if shells.max() == 1:
-        return np.where(shells, -distances_in_forest(network.skeleton), -np.inf)
-    to_core = totals(network, np.flatnonzero(shells == shells.max()))
-    return np.where(to_core.reached, (shells - shells.max() - 1) * to_core.distance, -np.inf)
+    if deepest == 1:
+        return np.where(shells, -distances_in_forest(network), -np.inf)
+    if deepest == 2:
+        sums = _distances_to_2_core(network)
+    else:
+        sums = totals(network, close_together(network, np.flatnonzero(shells == deepest))).distance
+    return np.where(sums, (shells - deepest - 1) * sums, -np.inf)
+
+
+def _distances_to_2_core(network: Network) -> np.ndarray:
+    """Each node's sum of them. Round a ring of L nodes it is ⌊L²/4⌋, which takes no search."""
+    folded, components = fold(network), network.components
+    core, sums = folded.core, np.zeros(network.n_nodes, np.int64)
+    sizes = np.bincount(components[core.labels], minlength=network.n_nodes)[components]
+    branches = np.isin(core.components, core.components[core.degrees > 2])
+    searched = totals(core, np.flatnonzero(branches)).distance
+    sums[core.labels] = np.where(branches, searched, sizes[core.labels] ** 2 // 4)
+    return folded.unfolded(sums, sizes)
 
 
 @kernel
-def _peel(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    degrees: np.ndarray,
-    queue: np.ndarray,
-    places: np.ndarray,
-    first_of_degree: np.ndarray,
-) -> None:
-    """Remove nodes from the lowest degree up, leaving each one's shell in `degrees`.
+def _peel(sides: tuple[tuple[np.ndarray, np.ndarray], ...], degrees: np.ndarray) -> np.ndarray:
+    """Remove nodes from the lowest degree up, which leaves each one's shell as its degree.
 
-    The queue stays sorted: a node that loses a link swaps with the first of its degree, and that
-    boundary moves past it (Batagelj and Zaveršnik).
+    A node is looked at once for each shell up to its own, so no more often than it has links.
     """
-    for place in range(len(queue)):
-        node = queue[place]
-        for arc in range(indptr[node], indptr[node + 1]):
-            neighbor = indices[arc]
-            if degrees[neighbor] > degrees[node]:
-                boundary = first_of_degree[degrees[neighbor]]
-                displaced = queue[boundary]
-                queue[places[neighbor]], places[displaced] = displaced, places[neighbor]
-                queue[boundary], places[neighbor] = neighbor, boundary
-                first_of_degree[degrees[neighbor]] += 1
-                degrees[neighbor] -= 1
+    n_left = len(degrees)
+    left, queue = np.arange(n_left).astype(np.uint32), np.empty(n_left + 1, np.uint32)
+    for shell in range(2 * len(degrees)):
+        kept = front = end = 0
+        for node in left[:n_left]:
+            left[np.uint64(kept)] = queue[np.uint64(end)] = node
+            kept, end = kept + (degrees[node] > shell), end + (degrees[node] == shell)
+        n_left = kept
+        if not n_left:
+            break
+        while front < end:
+            node = queue[np.uint64(front)]
+            front += 1
+            for indptr, indices in sides:
+                for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+                    queue[np.uint64(end)] = neighbor = indices[arc]
+                    degree = degrees[neighbor]
+                    degrees[neighbor] = degree - (degree > shell)
+                    end += degree == shell + 1
+    return degrees.astype(np.float64)

@@ -12,12 +12,13 @@ from typing import Literal
 import numpy as np
 
 from spreadlab.tasks.errors import InputError, option
+from spreadlab.tasks.graph.neighborhoods import times
 from spreadlab.tasks.graph.network import Arcs, Links, Network
 from spreadlab.tasks.graph.ordering import breadth_first
 from spreadlab.tasks.graph.search import search
 from spreadlab.tasks.influence.rankings.banded import factorize_above_top, solve_in_place
 from spreadlab.tasks.influence.rankings.lanczos import step_to_eigenvector
-from spreadlab.tasks.influence.rankings.linear import dot, norm, times
+from spreadlab.tasks.influence.rankings.linear import dot, norm
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.progress import steps
 
@@ -167,8 +168,8 @@ def _exact_residual(
     for node in range(len(x)):
         total, error = _two_product(-eigenvalue, x[node])
         error -= eigenvalue * x_low[node]
-        for arc in range(indptr[node], indptr[node + 1]):
-            term, low = x[indices[arc]], x_low[indices[arc]]
+        for arc in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            term, low = x[np.uint32(indices[arc])], x_low[np.uint32(indices[arc])]
             if strengths is not None:
                 term, lost = _two_product(strengths[arc], term)
                 low = strengths[arc] * low + lost

@@ -6,8 +6,9 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt, Le
 
+from spreadlab.tasks.graph.neighborhoods import times
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.influence.rankings.linear import solve, times
+from spreadlab.tasks.influence.rankings.linear import solve
 from spreadlab.tasks.progress import steps
 
 _SETTLED = 1e-14

@@ -58,6 +58,7 @@ def prune_by_length(
 ) -> np.ndarray:
     """The same where links have lengths, for at most `WIDTH` suspects."""
     links, lengths = links_on_paths(network, suspects, observers), network.incoming.lengths
+    assert lengths is not None
     terms, estimates = np.empty((WIDTH, len(mean_delays), 2)), aligned(2 * network.n_nodes, WIDTH)
     _prune_side_by_side(links, lengths, observers, times, mean_delays, estimates, terms)
     return terms[: len(suspects)]

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.neighborhoods import times
+from spreadlab.tasks.graph.network import Links, Network
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.localization.placement.greedy import best_first, first
 
@@ -17,21 +18,28 @@ def coverage(network: Network, budget: int, rng: np.random.Generator) -> np.ndar
     return first(budget, _choices(network, rng.permutation(network.n_nodes)))
 
 
+def percent_covered(network: Network, observers: np.ndarray) -> np.ndarray:
+    """After each of the observers."""
+    links, covered_by = network.incoming, np.full(network.n_nodes, len(observers))
+    covered_by[observers] = np.arange(len(observers))
+    np.minimum.at(covered_by, links.indices, np.repeat(covered_by, links.degrees))
+    return (
+        100 * np.bincount(covered_by, minlength=len(observers) + 1)[:-1].cumsum() / network.n_nodes
+    )
+
+
 def _choices(network: Network, tie_order: np.ndarray) -> Iterator[int]:
+    incoming, outgoing = (Links(*each[:2]) for each in (network.incoming, network.outgoing))
+    lists = (*incoming[:2], *outgoing[:2])
     times_covered = np.zeros(network.n_nodes, np.int64)
     is_free = np.ones(network.n_nodes, bool)
     for aim in range(1, network.n_nodes + 1):
-        gains = _count_nearby(network, times_covered < aim) * is_free
+        is_short = (times_covered < aim).astype(float)
+        gains = (times(incoming, is_short) + is_short).astype(np.int64) * is_free
         for node in best_first(gains, tie_order):
             yield node
             gains[node], is_free[node] = 0, False
-            _cover(*network.incoming[:2], *network.outgoing[:2], node, aim, times_covered, gains)
-
-
-def _count_nearby(network: Network, is_short: np.ndarray) -> np.ndarray:
-    """For each node, how many of those that it would cover are short of the aim."""
-    before = np.append(0, np.cumsum(is_short[network.incoming.indices]))
-    return np.diff(before[network.incoming.indptr]) + is_short
+            _cover(*lists, node, aim, times_covered, gains)
 
 
 @kernel

@@ -36,26 +36,26 @@ def k_median(network: Network, budget: int, rng: np.random.Generator) -> np.ndar
     return first(budget, _choices(network, rng))
 
 
-def reach(network: Network, observers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The coverage in percent, and the mean distance to the nearest observer, after each one.
-
-    The mean leaves out nodes that can reach none.
-    """
-    n, links = network.n_nodes, network.incoming
-    nearest = _NearestObserver(links, far := np.inf if network.weighting else n)
-    is_covered, changes = np.zeros(n, bool), np.empty((len(observers), 3))
+def mean_distances(network: Network, observers: np.ndarray) -> np.ndarray:
+    """To the nearest observer, after each one, over the nodes that can reach any."""
+    far = np.inf if network.weighting else network.n_nodes
+    nearest, changes = _NearestObserver(network.incoming, far), np.empty((len(observers), 2))
     for row, observer in enumerate(steps(observers.tolist(), "measuring")):
-        around = np.append(
-            links.indices[links.indptr[observer] : links.indptr[observer + 1]], observer
-        )
-        newly_covered = len(around) - np.count_nonzero(is_covered[around])
-        is_covered[around] = True
-        moved, before = nearest.add(observer)
-        after, was_reached = nearest.distances[moved], before < far
-        newly_reached = len(moved) - np.count_nonzero(was_reached)
-        changes[row] = newly_covered, newly_reached, after.sum() - before[was_reached].sum()
-    covered, reached, distance = changes.cumsum(axis=0).T
-    return 100 * covered / n, distance.clip(0) / reached
+        changes[row] = _change(*nearest.add(observer), nearest.distances, far)
+    reached, distance = changes.cumsum(axis=0).T
+    return distance.clip(0) / reached
+
+
+@kernel
+def _change(
+    moved: np.ndarray, before: np.ndarray, distances: np.ndarray, far: float
+) -> tuple[int, float]:
+    """In the number of nodes that reach an observer, and in the sum of their distances."""
+    reached, total = 0, 0.0
+    for i, node in enumerate(moved):
+        reached += before[i] >= far
+        total += distances[node] - (before[i] if before[i] < far else 0)
+    return reached, total
 
 
 class _NearestObserver:
@@ -67,7 +67,7 @@ class _NearestObserver:
         self._moved, self._before = np.empty(n, np.int32), np.empty_like(self.distances)
         self._come_nearer = partial(_come_nearer, indptr, indices)
         if lengths is not None:
-            self._come_nearer = partial(by_length.come_nearer, indptr, indices, lengths)
+            self._come_nearer = partial(by_length.come_nearer, by_length.Search.along(incoming))
 
     def add(self, observer: int) -> tuple[np.ndarray, np.ndarray]:
         """Returns the nodes that come nearer and their old distances, valid until the next call."""
@@ -86,8 +86,8 @@ class _Gains:
         ball = np.empty(n + 1, np.int32)
         self._update = partial(_update_gains, indptr, indices, np.zeros(n, bool), ball)
         if lengths is not None:
-            scratch = np.full(n, np.inf), ball
-            self._update = partial(by_length.update_gains, indptr, indices, lengths, *scratch)
+            search = by_length.Search.along(outgoing)
+            self._update = partial(by_length.update_gains, search, np.full(n, np.inf), ball)
 
     def count_in(self, nodes: np.ndarray) -> None:
         new = nodes[~self._is_counted[nodes]]
