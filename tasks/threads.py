@@ -12,12 +12,15 @@ from spreadlab.tasks.progress import steps
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-_threads = ContextVar("threads", default=0)
+_threads: ContextVar[int | Callable[[], int]] = ContextVar("threads", default=0)
 
 
 @contextmanager
-def on_threads(threads: int) -> Iterator[None]:
-    """Within this, `in_parts` uses so many threads. Workers of a study never enter it."""
+def on_threads(threads: int | Callable[[], int]) -> Iterator[None]:
+    """Within this, `in_parts` uses so many threads. Workers of a study never enter it.
+
+    A function that counts them is called only if there are parts to share.
+    """
     token = _threads.set(threads)
     try:
         yield
@@ -34,8 +37,9 @@ def in_parts(
     ...     list(in_parts(abs, [-1, 2, -3], "signs"))
     [1, 2, 3]
     """
-    threads = min(_threads.get(), len(parts))
-    if not threads or len(parts) == 1:
+    allowed = _threads.get() if len(parts) > 1 else 0
+    threads = min(allowed() if callable(allowed) else allowed, len(parts))
+    if not threads:
         yield from map(compute, steps(parts, what))
         return
     # Only a part a thread is ever ahead, which bounds memory. Unlike an executor, this pool does

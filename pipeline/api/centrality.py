@@ -73,7 +73,7 @@ def centrality(
     name = choice.builtin or ""
     if weights is None and name in WEIGHTED_UNASKED:
         weights = STRENGTH_IF_GIVEN
-    with watched(), on_threads(allowed_cores()):
+    with watched(), on_threads(allowed_cores):
         graph = as_network(
             network,
             seed=seed,

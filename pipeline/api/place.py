@@ -72,7 +72,7 @@ def place(
     """
     budget, seed = whole_number("budget", budget, least=1), whole_number("seed", seed)
     placement = choose_placement(method)
-    with watched(), on_threads(allowed_cores()):
+    with watched(), on_threads(allowed_cores):
         graph = as_network(
             network,
             seed=seed,

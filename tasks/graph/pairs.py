@@ -4,6 +4,8 @@ A set of links is then a sorted array, and drawing links is drawing numbers. Sor
 read from end to end, which keeps the cost of a link level once a graph outgrows the CPU's cache.
 """
 
+from functools import cache
+
 import numpy as np
 import psutil
 
@@ -23,12 +25,17 @@ def check_size(links: float, what: str, nodes: int = 0) -> None:
             f"{what} would have about {links:,.0f} links, and the limit is {MOST_LINKS:,}: "
             "ask for fewer"
         )
-    needed, memory = _BYTES_TO_BUILD * max(links, nodes), psutil.virtual_memory().total
+    needed, memory = _BYTES_TO_BUILD * max(links, nodes), _memory()
     if needed > memory:
         raise InputError(
             f"{what} would take about {needed / 1e9:.1f} GB of memory, and this machine has "
             f"{memory / 1e9:.1f} GB: ask for a smaller network"
         )
+
+
+@cache
+def _memory() -> int:
+    return psutil.virtual_memory().total
 
 
 def pair_count(n_nodes: int) -> int:

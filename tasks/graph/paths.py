@@ -13,9 +13,11 @@ from spreadlab.tasks.graph import search
 from spreadlab.tasks.graph.network import Links, Network
 from spreadlab.tasks.graph.search import Totals, blocks, unsigned_lists
 from spreadlab.tasks.graph.stepping import (
+    AHEAD,
     CROWDED,
     SLACK_OF_DISTANCE,
-    fetch_ahead,
+    fetch_links,
+    fetch_neighbors,
     list_waiting,
     slack_for,
     take_due,
@@ -126,8 +128,9 @@ def _relax(
         if n_turns + n_due > len(turns):
             turns = np.concatenate((turns, turns))
         for i in range(n_due):
-            if n > _ROWS_THAT_FIT_IN_CACHE:
-                fetch_ahead(indptr, indices, lengths, rows, due, i, n_due)
+            if n > _ROWS_THAT_FIT_IN_CACHE and i + AHEAD < n_due:
+                fetch_links(indptr, indices, lengths, due[i + AHEAD])
+                fetch_neighbors(indptr, indices, rows, due[i + AHEAD // 2])
             node = due[i]
             own, now = load(rows, node), due_at[node]
             word = news[node] & bits(own < np.inf)

@@ -11,7 +11,7 @@ from spreadlab.tasks.jit.compiled import inlined
 from spreadlab.tasks.jit.prefetch import prefetch
 
 # How many nodes before its turn a node's links are fetched from memory.
-_AHEAD = 8
+AHEAD = 8
 # Once more than one node in so many is due, listing those that wait afresh pays for itself.
 CROWDED = 128
 # This much of the distance so far adds to the slack, or a few long links would each cost a round.
@@ -54,20 +54,13 @@ def list_waiting(is_waiting: np.ndarray, queue: np.ndarray) -> int:
 
 
 @inlined
-def fetch_ahead(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    lengths: np.ndarray,
-    found: np.ndarray,
-    due: np.ndarray,
-    turn: int,
-    n_due: int,
-) -> None:
-    """Start to load what later turns will read: links, and what was `found` at their far ends."""
-    if turn + _AHEAD < n_due:
-        later, soon = due[turn + _AHEAD], due[turn + _AHEAD // 2]
-        prefetch(indices, indptr[later])
-        prefetch(lengths, indptr[later])
-        prefetch(lengths, indptr[later + 1])
-        for arc in range(indptr[soon], indptr[soon + 1]):
-            prefetch(found, indices[arc])
+def fetch_links(indptr: np.ndarray, indices: np.ndarray, lengths: np.ndarray, node: int) -> None:
+    prefetch(indices, indptr[node])
+    prefetch(lengths, indptr[node])
+    prefetch(lengths, indptr[node + 1])
+
+
+@inlined
+def fetch_neighbors(indptr: np.ndarray, indices: np.ndarray, found: np.ndarray, node: int) -> None:
+    for arc in range(indptr[node], indptr[node + 1]):
+        prefetch(found, indices[arc])

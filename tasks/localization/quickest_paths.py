@@ -4,7 +4,14 @@ import numpy as np
 
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.search import unsigned_lists
-from spreadlab.tasks.graph.stepping import CROWDED, fetch_ahead, list_waiting, take_due
+from spreadlab.tasks.graph.stepping import (
+    AHEAD,
+    CROWDED,
+    fetch_links,
+    fetch_neighbors,
+    list_waiting,
+    take_due,
+)
 from spreadlab.tasks.jit.compiled import inlined, kernel
 
 NOBODY = -1
@@ -57,7 +64,9 @@ def _relax_all(
         waiting, n_due = take_due(times, slack, 0.0, queue, waiting, due)
         is_crowded = n_due * CROWDED > len(times)
         for i in range(n_due):
-            fetch_ahead(indptr, indices, delays, times, due, i, n_due)
+            if i + AHEAD < n_due:
+                fetch_links(indptr, indices, delays, due[i + AHEAD])
+                fetch_neighbors(indptr, indices, times, due[i + AHEAD // 2])
             node = due[i]
             now, is_waiting[node] = times[node], False
             for arc in range(indptr[node], indptr[node + np.uint32(1)]):

@@ -33,7 +33,7 @@ def _core_distances(network: Network, part: range) -> np.ndarray:
     sizes, totals = folded.sizes[core.labels], np.zeros(core.n_nodes, np.int64)
     for start in range(0, len(sources), WORD):
         word = sources[start : start + WORD]
-        _add_distances(*search(core, word), _bit_planes(sizes[word]), totals)
+        _add_distances(*search(core, word), sizes[word], totals)
     return totals
 
 
@@ -67,22 +67,17 @@ def _unfolded(network: Network, core_distances: Iterable[np.ndarray]) -> np.ndar
 CLOSENESS = Split("closeness", _parts, _core_distances, _closeness)
 
 
-def _bit_planes(sizes: np.ndarray) -> np.ndarray:
-    """Word b has bit i set if `sizes[i]` has bit b set: a weighted count is then a few counts.
-
-    >>> _bit_planes(np.array([1, 2, 3])).tolist()
-    [5, 6]
-    """
-    digits = sizes >> np.arange(int(sizes.max()).bit_length())[:, None] & 1
-    return (digits << np.arange(len(sizes))).sum(axis=1).view(np.uint64)
-
-
 @kernel
 def _add_distances(
-    nodes: np.ndarray, words: np.ndarray, starts: np.ndarray, planes: np.ndarray, totals: np.ndarray
+    nodes: np.ndarray, words: np.ndarray, starts: np.ndarray, sizes: np.ndarray, totals: np.ndarray
 ) -> None:
-    for distance in range(1, len(starts) - 1):
-        for digit in range(len(planes)):
-            plane, weight = planes[digit], distance << digit
+    """A count in which each source has its size is a plain count for each binary digit of those."""
+    digit = 0
+    while sizes.max() >> digit:
+        having = np.uint64(0)
+        for source, size in enumerate(sizes):
+            having |= np.uint64(size >> digit & 1) << np.uint64(source)
+        for distance in range(1, len(starts) - 1):
             for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
-                totals[nodes[i]] += weight * count_bits(words[i] & plane)
+                totals[nodes[i]] += (distance << digit) * count_bits(words[i] & having)
+        digit += 1
