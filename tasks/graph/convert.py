@@ -10,7 +10,7 @@ import numpy as np
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Arcs, Network
 
-_INTEGER = re.compile(r"[+-]?[0-9]{1,40}")
+INTEGER = re.compile(r"[+-]?[0-9]{1,40}")
 
 
 def to_network(graph: Any) -> Network:
@@ -58,7 +58,7 @@ def sorted_labels(labels: Sequence[Any]) -> np.ndarray:
     if all(isinstance(label, Integral) and abs(int(label)) < 2**63 for label in labels):
         return np.sort(np.array(labels, np.int64))
     ordered = sorted(labels, key=str)
-    if all(_INTEGER.fullmatch(str(label)) for label in ordered):
+    if all(INTEGER.fullmatch(str(label)) for label in ordered):
         ordered.sort(key=int)
     return np.fromiter(ordered, object, len(ordered))
 

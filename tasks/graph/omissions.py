@@ -53,6 +53,10 @@ def left_out(network: Network) -> list[str]:
     return [loss for loss, happened in losses.items() if happened]
 
 
+def size_of(network: Network) -> str:
+    return f"{counted(network.n_nodes, 'node')} and {counted(network.n_links, 'link')}"
+
+
 def only_weights_tell(network: Network) -> bool:
     """Whether nearly every pair is linked, so that without its weights all nodes look alike."""
     n = network.n_nodes

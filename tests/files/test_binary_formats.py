@@ -75,7 +75,7 @@ def test_a_sheet_is_asked_for_only_if_several_hold_links(tmp_path):
 def test_an_encoding(tmp_path):
     path = saved(tmp_path, FRAME.to_csv().encode("cp1252"))
     assert links_of(sl.read_network(path, encoding="cp1252")) == links(*FLOWS.edges)
-    with pytest.raises(sl.InputError, match="unknown encoding 'zip'"):
+    with pytest.raises(sl.InputError, match="'zip' is not a text encoding"):
         sl.read_network(path, encoding="zip")
 
 

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 
 import networkx as nx
 import numpy as np
@@ -14,7 +15,6 @@ from typed_files import RESPELLINGS, links, links_of, saved
 
 import spreadlab as sl
 from spreadlab.io.files import cells
-from spreadlab.io.files.cells import as_labels
 
 NAMED = "source,target,weight\nann,bo,1.5\nbo,São Paulo,2\nSão Paulo,NA,0.25\nNA,007,1\n007,ann,3\n"
 NUMBERED = "from,to,weight\n10,20,1.5\n20,30,2\n30,40,0.25\n40,50,1\n50,10,3\n"
@@ -131,7 +131,8 @@ def test_cells_are_integers_exactly_when_python_spells_them_so(typed):
     stripped = [text.strip() for text in typed]
     columns, _ = cells.split("".join(f"{text},x\n" for text in typed).encode(), ",", 1, [0])
     labels, (numbers,) = cells.numbered(columns, absent=())
-    assert labels[numbers].tolist() == as_labels(stripped)
+    are_plain = all(re.fullmatch(r"0|-?[1-9]\d*", text) and text != str(2**63) for text in stripped)
+    assert labels[numbers].tolist() == (list(map(int, stripped)) if are_plain else stripped)
 
 
 @pytest.mark.parametrize("late", ["007", "x" * 20, "x" * 200])
@@ -140,9 +141,11 @@ def test_a_label_unlike_those_at_the_top_is_kept_whole(read, late):
     assert {frozenset(["7", late]), frozenset(["7", late + "y"])} < links_of(network)
 
 
-def test_labels_with_equal_hashes_stay_apart(read, monkeypatch):
-    monkeypatch.setattr(cells, "_hashes", lambda text, spans: np.zeros(len(spans), int))
-    assert read("from,to\nAAAAAAAAx,hub\nBBBBBBBBx,hub\n").n_nodes == 3
+@given(st.lists(st.text("ab", max_size=3), min_size=1))
+def test_distinct_cells_are_those_of_a_dict(typed):
+    (column,), _ = cells.split("".join(f"{text},x\n" for text in typed).encode(), ",", 1, [0])
+    values, codes = column.distinct()
+    assert (values, [values[code] for code in codes]) == (list(dict.fromkeys(typed)), typed)
 
 
 @pytest.mark.parametrize(
@@ -226,9 +229,9 @@ FAULTS = {
     "a last remark": ("from to\n1 2\n2 3\n(2 rows)\n", "could be a remark"),
     "a title with a number": ("Network 1\n1 2\n2 3\n3 1\n", "could be a title"),
     "counts first": ("13 12\n" + "".join(f"0 {i}\n" for i in range(1, 13)), "count the nodes"),
-    "commented or not": ("ann bo\n#bo cy\ncy ann\n", "could be a label, or start a comment"),
+    "commented or not": ("ann bo\n#bo cy\ncy ann\n", "line 2 could be a link, or a comment"),
     "table of nodes": ("Id,Label\n" + "".join(f"{i},n{i}\n" for i in range(6)), "table of nodes"),
-    "observations": ("node,time\nann,1\nbo,2\n", "do not look like the two ends"),
+    "observations": ("node,time\nann,1\nbo,2\n", "looks like observations"),
     "only a header": ("source,target\n", "nothing below the header"),
     "only comments": ("# a\n# b\n", "nothing in it but comments"),
     "one column": ("1\n2\n3\n", "no row near its top"),

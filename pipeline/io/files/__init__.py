@@ -1,7 +1,7 @@
 """Reading the files that users have: networks, observations, scores and lists of nodes.
 
-`stored` unpacks a file, `delimited` finds how a table is laid out in it, and `cells` reads its
-columns. A table is read unasked only if it has one sensible reading; otherwise the user is asked.
+`stored` unpacks a file, `delimited` and `table` find the ways in which a table can lie in it, and
+`cells` reads its columns. A table is read unasked only if one reading of it survives the checks.
 """
 
 from spreadlab.io.files.formats import read_network

@@ -1,23 +1,35 @@
 """Who heard when, or who is infected now, from a file, a dict, a Series, a DataFrame or a list."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from spreadlab.io.files.delimited import Delimited
-from spreadlab.io.files.headers import is_node, is_time
-from spreadlab.io.files.node_table import find_cells, listed_nodes, node_column, node_table
-from spreadlab.io.files.numerals import BadCell
-from spreadlab.io.files.statuses import Column, Told, told_by
+from spreadlab.io.files.headers import is_time, words
+from spreadlab.io.files.node_table import Column, NodeTable, find_cells
+from spreadlab.io.files.numerals import FLAGS, BadCell, is_missing, is_number, is_value
 from spreadlab.io.files.stored import Stored, naming
-from spreadlab.io.files.table import Columns, TextTable, header_with, listed_columns
+from spreadlab.io.files.table import Columns, listed_columns
 from spreadlab.io.files.times import Calendar, Times, parse_times
-from spreadlab.tasks.errors import InputError, counted, option, unknown_name
+from spreadlab.tasks.errors import InputError, counted, option
 from spreadlab.tasks.graph.labels import find_nodes, strangers_listed
 from spreadlab.tasks.graph.network import Network
+
+# Whoever has recovered was infected, and so tells of the source.
+_WAS_INFECTED = re.compile(
+    r"(1(\.0)?|true|t|yes|y|x|i|r|e|\+|pos(itive)?|infect(ed|ious)|recovered|removed|exposed|dead"
+    r"|died|ill|sick|case|confirmed|active|reached|adopted)"
+    r"|0(\.0)?|false|f|no|n|s|neg(ative)?|susceptible|healthy|well|inactive"
+    r"|(un|not[ _]|non-?)(infected|reached)",
+    re.IGNORECASE,
+)
+_STATUS = re.compile(r"\b(status|state|infected|positive|sick|ill|case|active|reached|adopted)\b")
+_COUNT = re.compile(r"\b(cases|counts?|infections|incidence|prevalence|confirmed|deaths|total)\b")
+_NO_TIME = re.compile(r"\b(population|size|age|score|rank|weight|degree|rate|lat\w*de|lon\w*de)\b")
+_TIME_OF_DAY = re.compile(r"[0-9]{1,2}:[0-9]{2}.*")
 
 
 @dataclass(frozen=True)
@@ -36,18 +48,6 @@ class Arrivals:
     as_of: float | None = None
 
 
-class _Rows(NamedTuple):
-    """As they were given. A bare list of nodes has no `told`, and only a file has `lines`."""
-
-    labels: list[Any]
-    told: Told | None = None
-    lines: list[int] | None = None
-    delimiter: str = ","
-
-    def place(self, row: int) -> str:
-        return f" in line {self.lines[row]}" if self.lines else ""
-
-
 def read_arrivals(
     source: Any,
     network: Network,
@@ -59,133 +59,159 @@ def read_arrivals(
     skip_unknown: bool = False,
     keep_earliest: bool = False,
 ) -> Arrivals:
-    what = "the node, and its time or status or both"
-    wanted = [] if columns is None else listed_columns(columns, (2, 3), what)
-    if not isinstance(source, str | os.PathLike):
-        rows = _from_python(source, wanted)
-        return _arrivals(rows, network, clock, skip_unknown, keep_earliest)
+    wanted = listed_columns(columns, "the node, and its time or status or both")
     with naming(source):
-        rows = _from_text(Stored.at(source).text(encoding, sheet, "observation_"), network, wanted)
-        return _arrivals(rows, network, clock, skip_unknown, keep_earliest)
-
-
-def _from_text(text: bytes, network: Network, wanted: list[str]) -> _Rows:
-    if not wanted:
-        labels, lines, others = listed_nodes(text, network, strict=False)
-        if not others:
-            return _Rows(labels, None, lines)
-    file = Delimited.of(text)
-    header = header_with(file, wanted)
-    table = TextTable.under(file, header) if header else node_table(file, network)
-    node, *rest = table.find(wanted) if wanted else [node_column(table, network)]
-    # A first column with no name numbers the rows.
-    rest = rest or [c for c in table.used_columns if c != node and table.names[c:][:1] != [""]]
-    nodes, *cells = table.read([node, *rest])
-    labels, lines, names = nodes.texts(), nodes.lines.tolist(), table.names or [""] * table.width
-    if "" in labels:
-        raise InputError(f"line {lines[labels.index('')]}: the node is missing")
-    columns = [Column(names[c], c + 1, each.texts()) for c, each in zip(rest, cells, strict=True)]
-    told = told_by(columns, labels, table.name(node), chosen=bool(wanted))
-    return _Rows(labels, told, lines, file.delimiter)
-
-
-def _from_python(source: Any, wanted: list[str]) -> _Rows:
-    if hasattr(source, "columns"):
-        node, *columns = _frame_columns(source, wanted)
-    elif hasattr(source, "items"):
-        pairs = list(source.items())
-        node = Column("", 1, [label for label, _ in pairs])
-        columns = [Column(str(getattr(source, "name", None) or ""), 2, [v for _, v in pairs])]
-    elif isinstance(source, Iterable):
-        return _Rows([tuple(x) if isinstance(x, list | np.ndarray) else x for x in source])
-    else:
-        raise InputError(
-            "observations must be a path, a dict or Series by node, a DataFrame, or a list of "
-            f"the infected, not {type(source).__name__}"
-        )
-    if not columns:
-        return _Rows(node.cells)
-    return _Rows(node.cells, told_by(columns, node.cells, str(node), chosen=bool(wanted)))
-
-
-def _frame_columns(frame: Any, wanted: list[str]) -> list[Column]:
-    """The nodes first. They are the index if that has a name, or holds more than row numbers."""
-    named = any(is_node(str(name)) for name in frame.columns)
-    is_labelled = len(frame.columns) == 1 or frame.index.dtype.kind not in "iu"
-    if frame.index.name is not None or (is_labelled and not named):
-        frame = frame.reset_index()
-    columns = [Column(str(name), c, x.tolist()) for c, (name, x) in enumerate(frame.items(), 1)]
-    by_name = {column.name: column for column in columns}
-    for name in set(wanted) - set(by_name):
-        raise unknown_name("column", name, by_name)
-    nodes = [column for column in columns if is_node(column.name)]
-    if not wanted and len(nodes) > 1:
-        raise InputError(
-            f"the columns {' and '.join(map(str, nodes))} could each hold the nodes. "
-            f"Say which, with {option('observation_columns')}"
-        )
-    columns.sort(key=lambda column: is_time(column.name) - is_node(column.name) > 0)
-    return [by_name[name] for name in wanted] or nodes + [c for c in columns if c not in nodes]
-
-
-def _arrivals(
-    given: _Rows, network: Network, clock: Calendar, skip_unknown: bool, keep_earliest: bool
-) -> Arrivals:
-    """One time for each known node."""
-    nodes = (find_cells if given.lines else find_nodes)(network, given.labels)
-    skipped = _strangers(given, nodes, network, skip_unknown)
-    if given.told is None:
-        values = np.where(np.isin(np.arange(network.n_nodes), nodes), 0.0, np.nan)
-        return Arrivals(np.arange(network.n_nodes), Times(values, "number"), skipped, True)
-    rows, written, infected = given.told
-    try:
-        times = parse_times(written or [0] * len(rows), clock, given.delimiter)
-    except BadCell as fault:
-        row = rows[fault.row]
-        where = f"line {given.lines[row]}" if given.lines else f"the time of {given.labels[row]!r}"
-        raise InputError(f"{where}: {fault}") from None
-    nodes, values, dates = nodes[rows], times.values, np.unique(times.values[times.values < np.inf])
-    snapshot = infected is not None and len(dates) == 1 and not np.isnan(values).any()
-    if infected is not None:
-        # Whoever has no status is not observed, and nor is one of the infected with no time.
-        nodes[np.isnan(infected) | ((infected == 1) & np.isnan(values))] = -1
-        values = np.where(infected == 1, 0 if snapshot else values, np.nan)
-    order = np.lexsort([values, nodes])[np.count_nonzero(nodes < 0) :]
-    again = np.diff(nodes[order], prepend=-1) == 0
-    latest = np.nan_to_num(values[order], nan=np.inf)
-    conflicts = np.flatnonzero(again & (latest != np.roll(latest, 1)))
-    if len(conflicts) and not keep_earliest and (infected is None or snapshot):
-        pair = sorted(order[conflicts[0] - 1 :][:2].tolist())
-        said = [
-            ("no time" if np.isnan(values[row]) else str(written[row]) if written else "infected")
-            + given.place(rows[row])
-            for row in pair
-        ]
-        raise InputError(
-            f"{given.labels[rows[pair[0]]]!r} has conflicting times: {' and '.join(said)}. "
-            f"Remove one, or give {option('keep_earliest', True)}"
-        )
-    kept = order[~again]
+        if isinstance(source, str | os.PathLike):
+            text = Stored.at(source)._replace(encoding=encoding, sheet=sheet).text("observation_")
+            table = NodeTable.read(text, network, wanted)
+        else:
+            table = _from_python(source, network, wanted)
+        table, written, infected = _reports(table, chosen=bool(wanted))
+        with table.located():
+            nodes = (find_cells if table.lines else find_nodes)(network, table.nodes.cells)
+            skipped = _strangers(table, nodes, network, skip_unknown)
+            if not table.others:
+                everyone = np.arange(network.n_nodes)
+                times = Times(np.where(np.isin(everyone, nodes), 0.0, np.nan), "number")
+                return Arrivals(everyone, times, skipped, snapshot=True)
+            times = parse_times(written, clock, table.delimiter)
+        values, snapshot, as_of = times.values, False, None
+        if infected is not None:
+            dates = np.unique(values[values < np.inf])
+            snapshot = len(dates) == 1 and not np.isnan(values).any()
+            as_of = float(dates[-1]) if len(dates) > 1 else None
+            # Whoever has no status is not observed, and nor is one of the infected with no time.
+            nodes[np.isnan(infected) | ((infected == 1) & np.isnan(values))] = -1
+            values = np.where(infected == 1, 0 if snapshot else values, np.nan)
+        may_differ = keep_earliest or (infected is not None and not snapshot)
+        kept = _earliest(table, nodes, values, may_differ)
     times = Times(values[kept], "number") if snapshot else replace(times, values=values[kept])
-    as_of = float(dates[-1]) if infected is not None and len(dates) > 1 else None
     return Arrivals(nodes[kept], times, skipped, snapshot, as_of)
 
 
-def _strangers(given: _Rows, nodes: np.ndarray, network: Network, skip_unknown: bool) -> list[Any]:
+def _from_python(source: Any, network: Network, wanted: list[str]) -> NodeTable:
+    if hasattr(source, "columns"):
+        named = enumerate([(source.index.name or "", source.index), *source.items()])
+        columns = [Column(str(name), c, cells.tolist()) for c, (name, cells) in named]
+        return NodeTable.of(columns, network, wanted)
+    if hasattr(source, "items"):
+        told = Column(str(getattr(source, "name", None) or ""), 2, [v for _, v in source.items()])
+        return NodeTable(Column("", 1, list(source.keys())), [told])
+    if not isinstance(source, Iterable):
+        forms = "a path, a dict or Series by node, a DataFrame, or a list of the infected"
+        raise InputError(f"observations must be {forms}, not {type(source).__name__}")
+    labels = [tuple(each) if isinstance(each, list | np.ndarray) else each for each in source]
+    return NodeTable(Column("", 1, labels), [])
+
+
+def _earliest(table: NodeTable, nodes: np.ndarray, times: np.ndarray, may_differ: bool) -> Any:
+    """The row of each known node's earliest time."""
+    order = np.lexsort([times, nodes])[np.count_nonzero(nodes < 0) :]
+    again, latest = np.diff(nodes[order], prepend=-1) == 0, np.nan_to_num(times[order], nan=np.inf)
+    for place in () if may_differ else np.flatnonzero(again & (latest != np.roll(latest, 1))):
+        rows = sorted(order[place - 1 : place + 1])
+        where = " in lines {} and {}".format(*np.take(table.lines, rows)) if table.lines else ""
+        raise InputError(
+            f"{table.nodes.cells[rows[0]]!r} has conflicting times{where}. Remove one, or give "
+            f"{option('keep_earliest', True)}. If it holds several spreads, give one at a time"
+        )
+    return order[~again]
+
+
+def _strangers(table: NodeTable, nodes: np.ndarray, network: Network, skip: bool) -> list[Any]:
     unknown = np.flatnonzero(nodes < 0)
-    strangers = list(dict.fromkeys(given.labels[row] for row in unknown))
-    if given.told is None and all(isinstance(each, tuple) for each in strangers or [0]):
+    strangers = list(dict.fromkeys(table.nodes.cells[row] for row in unknown))
+    if table.lines and "" in strangers:
+        raise BadCell("the node is missing", table.nodes.cells.index(""))
+    if not table.others and strangers and all(isinstance(each, tuple) for each in strangers):
         raise InputError("a list of observations names the infected. Give times as a dict")
-    if strangers and len(unknown) == len(nodes):
-        raise InputError(
-            f"no observer is in the network: {strangers_listed(network, strangers)}. If the nodes "
-            f"are in another column, give {option('observation_columns')}"
+    if not strangers or (skip and len(unknown) < len(nodes)):
+        return strangers
+    names = strangers_listed(network, strangers)
+    if len(unknown) == len(nodes):
+        remedy = f"If the nodes are in another column, give {option('observation_columns')}"
+        raise InputError(f"no observer is in the network: {names}. {remedy}")
+    line = f" in line {table.lines[unknown[0]]}" if table.lines and len(unknown) == 1 else ""
+    fault = f"the network lacks {counted(len(strangers), 'observer')}{line}: {names}"
+    raise InputError(f"{fault}. Correct that, or give {option('skip_unknown', True)}")
+
+
+def _reports(table: NodeTable, chosen: bool) -> tuple[NodeTable, list[Any], np.ndarray | None]:
+    """A row for each report, its time, and any status: 1, 0 or NaN. `chosen` is by the user."""
+    columns, labels = table.others, table.nodes.cells
+    # A column for each date is named by a date or a number, perhaps as X2001 or day_3.
+    dated = {re.sub(r"(?i)^(x|t|day|week|year|step|wave)[ _]?", "", c.name): c for c in columns}
+    if len(dates := list(filter(is_value, dated))) > 1:
+        nodes, lines = table.nodes._replace(cells=labels * len(dates)), [*table.lines] * len(dates)
+        infected = np.concatenate([_statuses(dated[date]) for date in dates])
+        return (
+            table._replace(nodes=nodes, lines=lines),
+            [d for d in dates for _ in labels],
+            infected,
         )
-    if strangers and not skip_unknown:
-        raise InputError(
-            f"the network lacks {counted(len(strangers), 'observer')}"
-            f"{given.place(unknown[0]) if len(unknown) == 1 else ''}: "
-            f"{strangers_listed(network, strangers)}. "
-            f"Correct that, or give {option('skip_unknown', True)}"
-        )
-    return strangers
+    if not columns or (chosen and len(columns) == 2):
+        return (table, columns[0].cells, _statuses(columns[1])) if columns else (table, [], None)
+    statuses = [column for column in columns if _holds_statuses(column)]
+    others = [c for c in columns if c not in statuses and (chosen or not _is_called(c, _NO_TIME))]
+    times = [column for column in others if is_time(column.name)]
+    times = times or [c for c in others if not statuses or _all(c, is_value)]
+    if times and statuses and len(set(map(str, labels))) == len(labels):
+        # Beside a node's one date, a count or an outcome says nothing of whether it was reached.
+        statuses = [c for c in statuses if _is_called(c, _STATUS) or not c.name]
+    statuses = [c for c in statuses if _is_called(c, _STATUS)] or statuses
+    if len(times) == 2 and _all(times[1], _TIME_OF_DAY.fullmatch):
+        pairs = zip(times[0].cells, times[1].cells, strict=True)
+        joined = [" ".join(c for c in map(str, pair) if not is_missing(c)) for pair in pairs]
+        times = [times[0]._replace(cells=joined)]
+    if not times and not statuses:
+        raise InputError("it has no times, and no column such as `infected` that says who is")
+    if len(times) > 1 or len(statuses) > 1:
+        what, rivals = ("time", times) if len(times) > 1 else ("status", statuses)
+        likely = ",".join(map(str, [table.nodes, *times[:1], *statuses[:1]]))
+        names, example = " or ".join(map(str, rivals[:5])), option("observation_columns", likely)
+        raise InputError(f"the {what} could be in column {names}. Say which, as in {example}")
+    if not (statuses or chosen) and _could_be_statuses(times[0]):
+        doubt = f"the numbers in column {times[0]} could be times, or say who is infected"
+        raise InputError(f"{doubt}. Call it `time`, or write True and False")
+    written = times[0].cells if times else [0] * len(labels)
+    return table, written, _statuses(*statuses) if statuses else None
+
+
+def _filled(column: Column) -> Iterator[str]:
+    return (text for text in map(str, column.cells) if not is_missing(text))
+
+
+def _all(column: Column, test: Callable[[str], object]) -> bool:
+    """Whether it has filled cells, and all of them pass."""
+    return any(_filled(column)) and all(map(test, _filled(column)))
+
+
+def _is_called(column: Column, pattern: re.Pattern[str]) -> bool:
+    return bool(pattern.search(" ".join(words(column.name))))
+
+
+def _holds_statuses(column: Column) -> bool:
+    if _is_called(column, _COUNT) and not is_time(words(column.name)[0]):
+        return _all(column, lambda text: is_number(text) or _WAS_INFECTED.fullmatch(text))
+    if not _all(column, _WAS_INFECTED.fullmatch):
+        return False
+    is_named = not (is_time(column.name) or is_number(column.name or "0"))
+    varies = len(set(_filled(column))) > 1
+    return not _all(column, is_number) or (is_named and (varies or _is_called(column, _STATUS)))
+
+
+def _could_be_statuses(column: Column) -> bool:
+    """By its name, or by several zeros among ones: times that count from the source have one."""
+    if is_number(column.name or "0") and all(str(cell) in FLAGS for cell in column.cells):
+        return 1 < sum(FLAGS[str(cell)] == 0 for cell in column.cells) < len(column.cells)
+    return bool(_STATUS.fullmatch(column.name.lower())) and _all(column, is_number)
+
+
+def _statuses(column: Column) -> np.ndarray:
+    """A count of cases above 0 is a status too."""
+    meanings = {}
+    for text in set(_filled(column)):
+        if not ((found := _WAS_INFECTED.fullmatch(text)) or is_number(text)):
+            raise InputError(f"{text!r} in column {column} is no status, such as 1, 0, yes or no")
+        meanings[text] = bool(found[1] if found else re.match(r"\+?[0,.]*[1-9]", text))
+    return np.array([meanings.get(str(cell), np.nan) for cell in column.cells], float)

@@ -6,16 +6,15 @@ pandas would make a Python string of each cell to keep it as typed, which is sev
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from spreadlab.io.files.numerals import BadCell
-from spreadlab.tasks.graph.convert import sorted_labels
+from spreadlab.tasks.graph.convert import INTEGER
 from spreadlab.tasks.jit.compiled import kernel
 
-# How pandas, numpy.savetxt and spreadsheets write an integer that they held as a float.
-_WHOLE_FLOAT = re.compile(r"-?[0-9]{1,15}\.0|-?[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])|")
 _SPACE, _TAB, _NEWLINE, _QUOTE, _MINUS, _ZERO = b' \t\n"-0'
 _ONE = np.uint64(1)  # With unsigned positions, numba makes no test for a negative index.
 
@@ -31,9 +30,8 @@ class Cells(NamedTuple):
         return Cells(self.text, np.ascontiguousarray(self.spans[rows]), self.lines[rows])
 
     def texts(self) -> list[str]:
-        joined = np.zeros(int(np.diff(self.spans).sum()) + len(self.spans), np.uint8)
-        _join(self.text, self.spans, joined)
-        return list(map(str.strip, joined.tobytes().decode().split("\0")[:-1]))
+        joined = _joined(self.text, self.spans).tobytes().decode()
+        return list(map(str.strip, joined.split("\0")[:-1]))
 
     def integers(self) -> np.ndarray | None:
         """None if a cell is no integer, or would lose something as one, as 007 and +7 would."""
@@ -42,16 +40,12 @@ class Cells(NamedTuple):
 
     def distinct(self) -> tuple[list[str], np.ndarray]:
         """The distinct cells, and the position of each cell among them."""
-        import pandas as pd
-
-        codes, hashes = pd.factorize(_hashes(self.text, self.spans), size_hint=len(self.spans) // 8)
-        # Codes count up as new cells appear, and first appearances lie close together.
-        rows = np.searchsorted(np.maximum.accumulate(codes), np.arange(len(hashes)))
-        examples = self.take(rows)
-        if _are_equal(self.text, self.spans, examples.spans.take(codes, axis=0)):
-            return examples.texts(), codes
-        codes, values = pd.factorize(np.array(self.texts(), object))
-        return values.tolist(), codes
+        codes = np.empty(len(self.spans), np.int32)
+        for seed in count(1):  # Again if two cells had the same hash by chance.
+            firsts = _number_by_hash(self.text, self.spans, seed, codes)
+            if _are_equal(self.text, self.spans, firsts.take(codes, axis=0)):
+                break
+        return self._replace(spans=firsts).texts(), codes
 
 
 def split(
@@ -72,37 +66,47 @@ def split(
     return [Cells(characters, each[:rows], lines[:rows]) for each in spans], widths[:rows]
 
 
-def numbered(
-    columns: list[Cells], absent: Collection[str] = ("",)
-) -> tuple[np.ndarray, np.ndarray]:
+def numbered(columns: list[Cells], absent: Collection[str] = ("",)) -> tuple[np.ndarray, ...]:
     """The labels in some columns, in node order, and each column as node numbers, or else −1."""
-    integers = [column.integers() for column in columns]
-    if any(each is None for each in integers):
-        labels, numbers = _numbered_texts(columns, absent)
-    else:
-        labels, numbers = _numbered_integers(np.concatenate(integers))  # type: ignore[arg-type]
-    return labels, numbers.reshape(len(columns), -1)
+    integers = [each for column in columns if (each := column.integers()) is not None]
+    if len(integers) == len(columns):
+        labels, numbers = _numbered_integers(np.concatenate(integers))
+        return labels, numbers.reshape(len(columns), -1)
+    # Columns share their labels, so it is quickest to take them as one.
+    has_floats = any(_is_whole_float(*column.take(slice(1)).texts()) for column in columns)
+    spans = np.concatenate([column.spans for column in columns])
+    names, codes = list[str](), []
+    for column in columns if has_floats else [columns[0]._replace(spans=spans)]:
+        values, positions = column.distinct()
+        codes.append(positions + len(names))
+        is_whole = all(map(_is_whole_float, values))
+        names += [value and str(int(float(value))) for value in values] if is_whole else values
+    labels, numbers = in_node_order(names, absent)
+    return labels, numbers[np.concatenate(codes)].reshape(len(columns), -1)
 
 
 def in_node_order(names: list[str], absent: Collection[str] = ()) -> tuple[np.ndarray, np.ndarray]:
     """The labels that some names stand for, and each name's node number; −1 if it is absent."""
-    import pandas as pd
-
     if not "".join(names).isascii():
         names = [unicodedata.normalize("NFC", name) for name in names]
-    labels = sorted_labels(as_labels([name for name in dict.fromkeys(names) if name not in absent]))
-    texts = pd.Index(labels if labels.dtype == object else labels.astype(str), object)
-    return labels, texts.get_indexer(pd.Index(names, object)).astype(np.int32)
+    kept = [place for place, name in enumerate(names) if name not in absent]
+    kept.sort(key=names.__getitem__)
+    if are_integers := all(INTEGER.fullmatch(names[place]) for place in kept):
+        kept.sort(key=lambda place: int(names[place]))
+    order = np.array(kept, np.int32)
+    texts = np.array(names, object)[order]
+    is_new = np.append(True, texts[1:] != texts[:-1])[: len(texts)]
+    numbers = np.full(len(names), -1, np.int32)
+    numbers[order] = is_new.cumsum() - 1
+    # They become integers if that loses nothing, as it would of 007.
+    is_plain = are_integers and all(str(int(t)) == t and abs(int(t)) < 2**63 for t in texts)
+    return texts[is_new].astype(np.int64 if is_plain else object), numbers
 
 
-def as_labels(names: list[str]) -> list[str] | list[int]:
-    """Integers, if that loses nothing.
-
-    >>> as_labels(["7", "-5"]), as_labels(["7", "007"])
-    ([7, -5], ['7', '007'])
-    """
-    plain = (re.fullmatch(r"0|-?[1-9][0-9]{0,18}", n) and abs(int(n)) < 2**63 for n in names)
-    return list(map(int, names)) if all(plain) else names
+def _is_whole_float(cell: str) -> bool:
+    """As pandas, numpy.savetxt and spreadsheets write an integer that they held as a float."""
+    form = r"-?[0-9]{1,15}\.0|-?[0-9](\.[0-9]+)?[eE]\+(0[0-9]|1[0-4])|"
+    return bool(re.fullmatch(form, cell)) and float(cell or 0) % 1 == 0
 
 
 def _numbered_integers(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -117,23 +121,6 @@ def _numbered_integers(integers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     present = np.zeros(highest - lowest + 1, bool)
     present[integers] = True
     return np.flatnonzero(present) + lowest, (present.cumsum(dtype=np.int32) - 1)[integers]
-
-
-def _numbered_texts(columns: list[Cells], absent: Collection[str]) -> tuple[np.ndarray, np.ndarray]:
-    if not any(all(map(_WHOLE_FLOAT.fullmatch, c.take(slice(10)).texts())) for c in columns):
-        spans, lines = zip(*(column[1:] for column in columns), strict=True)
-        values, codes = Cells(columns[0].text, *map(np.concatenate, (spans, lines))).distinct()
-        labels, numbers = in_node_order(values, absent)
-        return labels, numbers[codes]
-    names: list[str] = []
-    positions = []
-    for values, codes in map(Cells.distinct, columns):
-        if all(_WHOLE_FLOAT.fullmatch(value) and float(value or 0) % 1 == 0 for value in values):
-            values = [value and str(int(float(value))) for value in values]
-        positions.append(codes + len(names))
-        names += values
-    labels, numbers = in_node_order(names, absent)
-    return labels, numbers[np.concatenate(positions)]
 
 
 @kernel
@@ -198,24 +185,34 @@ def _read_integers(text: np.ndarray, spans: np.ndarray, integers: np.ndarray) ->
 
 
 @kernel
-def _join(text: np.ndarray, spans: np.ndarray, joined: np.ndarray) -> None:
-    """Leaves a byte free after each cell."""
-    size = 0
+def _joined(text: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """With a zero byte after each cell."""
+    joined, size = np.zeros(int((spans[:, 1] - spans[:, 0]).sum()) + len(spans), np.uint8), 0
     for row in range(len(spans)):
         for at in range(spans[row, 0], spans[row, 1]):
             joined[size], size = text[at], size + 1
         size += 1
+    return joined
 
 
 @kernel
-def _hashes(text: np.ndarray, spans: np.ndarray) -> np.ndarray:
-    hashes = np.empty(len(spans), np.int64)
+def _number_by_hash(text: np.ndarray, spans: np.ndarray, seed: int, codes: np.ndarray) -> Any:
+    """Numbers hashes as they appear, in a third of pandas' time. Returns a cell's span for each."""
+    hashes, bits = np.full(len(spans), seed), int(np.log2(len(spans) + 1)) + 1
     for row in range(len(spans)):
-        value = np.int64(1)
         for at in range(spans[row, 0], spans[row, 1]):
-            value = (value ^ np.int64(text[at])) * 0x100000001B3  # FNV-1a's prime.
-        hashes[row] = value
-    return hashes
+            mixed = (hashes[row] + np.int64(text[at])) * 0x2545F4914F6CDD1D
+            hashes[row] = mixed ^ (mixed >> 32 & 0xFFFF_FFFF)
+    # A slot holds a hash's lower half above a code, so that a look-up misses the cache only once.
+    slots, firsts, found = np.full(1 << bits, -1), np.empty_like(spans), 0
+    for row, value in enumerate(hashes):
+        slot, mark = value >> (64 - bits) & len(slots) - 1, value & 0x7FFF_FFFF
+        while slots[slot] >= 0 and slots[slot] >> 32 != mark:
+            slot = slot + 1 & len(slots) - 1
+        if slots[slot] < 0:
+            slots[slot], firsts[found], found = mark << 32 | found, spans[row], found + 1
+        codes[row] = slots[slot] & 0xFFFF_FFFF
+    return firsts[:found]
 
 
 @kernel

@@ -1,61 +1,57 @@
 """GraphML, GEXF, GML and JSON, read by networkx once the dialects that it refuses are smoothed."""
 
-from __future__ import annotations
-
 import io
 import json
 import re
-from collections.abc import Callable
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from spreadlab.io.files.cells import in_node_order
-from spreadlab.io.files.reading import Reading
-from spreadlab.io.files.stored import parsing
-from spreadlab.tasks.errors import InputError, unknown_name
-from spreadlab.tasks.graph.convert import to_network
+import networkx as nx
+import numpy as np
 
-if TYPE_CHECKING:
-    import networkx as nx
+from spreadlab.io.files.cells import in_node_order
+from spreadlab.io.files.numerals import number_or_nan
+from spreadlab.io.files.reading import Reading, line_of_match, weight_fault
+from spreadlab.io.files.stored import Stored, parsing
+from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.tasks.graph.network import Network
 
 # networkx needs some twenty times a file's size in memory.
 MOST_MARKUP_BYTES = 2**27
 
-
-def read_graphml(content: bytes | str, labels: str | None) -> Reading:
-    graph = _parsed("GraphML", _graphml, content)
-    # igraph and yEd invent the ids n0, n1 and so on. Other writers put the user's own there.
-    invented = all(re.fullmatch(r"n[0-9]+(::n[0-9]+)*", node) for node in graph)
-    return _named(graph, "GraphML", labels, ["name", "label"] if invented else [])
+_XML_LINK, _GML_LINK = rb"<(?:\w+:)?edge\b", rb"\bedge(?=\s*\[)"
 
 
-def read_gexf(content: bytes | str, labels: str | None) -> Reading:
-    return _named(_parsed("GEXF", _gexf, content), "GEXF", labels, ["label"])
+# networkx forgets the order of links, so a parser also gives the weights as the file lists them.
+_Parsed = tuple[nx.Graph, list[Any]]
 
 
-def read_gml(text: bytes, labels: str | None) -> Reading:
-    return _named(_parsed("GML", _gml, text), "GML", labels, ["label", "name"])
-
-
-def read_json(text: bytes, labels: str | None) -> Reading:
-    return _named(_parsed("node-link JSON", _node_link, text), "node-link JSON", labels, [])
-
-
-def _parsed(format: str, parse: Callable[[Any], nx.Graph], content: bytes | str) -> nx.Graph:
-    import networkx as nx
-
+def read_markup(format: str, stored: Stored, labels: str | None) -> Reading:
+    # XML declares its own encoding.
+    is_xml = format in ("graphml", "gexf") and not stored.encoding
+    content = stored.content if is_xml else stored.text().decode()
+    name, parse, link_mark, usual = _FORMATS[format]
     if len(content) > MOST_MARKUP_BYTES:
-        raise InputError(
-            f"the limit for {format} is {MOST_MARKUP_BYTES:,} bytes. Save it as an edge list"
-        )
-    with parsing(f"it is not valid {format}"):
-        graph = parse(content)
-    if not graph.is_multigraph():
-        return graph
-    simple = nx.DiGraph(graph) if graph.is_directed() else nx.Graph(graph)
-    return simple if simple.number_of_edges() == graph.number_of_edges() else graph
+        raise InputError(f"the limit for {name} is {MOST_MARKUP_BYTES:,} bytes. Use an edge list")
+    with parsing(f"it is not valid {name}"):
+        graph, weights = parse(content)
+    if graph.is_multigraph():
+        simple = nx.DiGraph(graph) if graph.is_directed() else nx.Graph(graph)
+        graph = simple if simple.number_of_edges() == graph.number_of_edges() else graph
+    # igraph and yEd invent the ids n0, n1 and so on. Other writers put the user's own there.
+    if format == "graphml" and not all(re.fullmatch(r"n[0-9]+(::n[0-9]+)*", id) for id in graph):
+        usual = []
+    names, how = _names(graph, labels, usual)
+    nodes, numbers = in_node_order(names)
+    graph = nx.relabel_nodes(graph, dict(zip(graph, nodes[numbers].tolist(), strict=True)))
+    held = nx.get_edge_attributes(graph, "weight") or nx.get_edge_attributes(graph, "value")
+    graph.remove_edges_from([link for link, weight in held.items() if weight in (0, "0")])
+    text = (content.encode() if isinstance(content, str) else content).replace(b"\0", b"").rstrip()
+    numbers = np.array(list(map(number_or_nan, weights if held and b"\n" in text else [])))
+    fault = weight_fault(numbers, lambda link: line_of_match(link_mark, text, link))
+    return Reading(Network.from_networkx(graph, nodes, fault), name + how)
 
 
 def _xml(content: bytes | str, namespace: str) -> Element:
@@ -71,7 +67,7 @@ def _xml(content: bytes | str, namespace: str) -> Element:
     return root
 
 
-def _one_kind_of_edge(root: Element, default: str, own: str) -> None:
+def _with_one_kind_of_edge(root: Element, default: str, own: str) -> io.BytesIO:
     """networkx has no mixed graphs: beside arcs, a link with no direction becomes two arcs."""
     graph = root.findall("{*}graph")[0]
     edges = [(parent, edge) for parent in root.iter() for edge in parent.findall("{*}edge")]
@@ -81,17 +77,14 @@ def _one_kind_of_edge(root: Element, default: str, own: str) -> None:
         if not one_way and (tail := edge.attrib["source"]) != (head := edge.attrib["target"]):
             parent.append(back := deepcopy(edge))
             back.attrib.update(source=head, target=tail, id=f"{edge.get('id')} back")
+    return io.BytesIO(ElementTree.tostring(root))
 
 
-def _graphml(content: bytes | str) -> nx.Graph:
-    import networkx as nx
-
+def _graphml(content: bytes | str) -> _Parsed:
     root = _xml(content, "http://graphml.graphdrawing.org/xmlns")
     groups = root.findall(".//{*}node[@yfiles.foldertype='group']")
     if len(root.findall(".//{*}graph")) > 1 + len(groups):
-        raise InputError(
-            "it holds several graphs, or one inside a node. Save one by itself, with groups opened"
-        )
+        raise InputError("it holds several graphs, or one inside a node. Save one, groups opened")
     # graph-tool has types of its own and writes floats in hexadecimal, and some keys have no name.
     for key in root.findall("{*}key"):
         if key.get("attr.type") not in ("boolean", "int", "long", "float", "double"):
@@ -100,19 +93,25 @@ def _graphml(content: bytes | str) -> nx.Graph:
     for data in root.findall(".//{*}data"):
         if data.text and re.fullmatch(r"-?0x[0-9a-f.]+p[-+][0-9]+", data.text):
             data.text = repr(float.fromhex(data.text))
-    _one_kind_of_edge(root, "edgedefault", "directed")
-    graph = nx.read_graphml(io.BytesIO(ElementTree.tostring(root)))
-    return _with_default_weight(graph, graph.graph["edge_default"].get("weight"))
+    keys = {key.get("attr.name"): key for key in root.findall("{*}key") if key.get("for") != "node"}
+    key = keys.get("weight", keys.get("value", Element("key", id="no weight")))
+    path, default = f"{{*}}data[@key={key.get('id')!r}]", key.findtext("{*}default")
+    weights = [edge.findtext(path, default) for edge in root.findall(".//{*}edge")]
+    for data in root.findall(f".//{{*}}edge/{path}"):
+        if np.isnan(number_or_nan(data.text)):
+            data.text, key.attrib["attr.type"] = "nan", "double"
+    graph = nx.read_graphml(_with_one_kind_of_edge(root, "edgedefault", "directed"))
+    return _with_default_weight(graph, graph.graph["edge_default"].get("weight")), weights
 
 
-def _gexf(content: bytes | str) -> nx.Graph:
-    import networkx as nx
-
+def _gexf(content: bytes | str) -> _Parsed:
     # The versions differ in nothing that matters here.
     root = _xml(content, "http://www.gexf.net/1.2draft")
-    _one_kind_of_edge(root, "defaultedgetype", "type")
+    weights = [edge.get("weight", 1) for edge in root.findall(".//{*}edge")]
+    for edge in root.findall(".//{*}edge[@weight]"):
+        edge.set("weight", repr(number_or_nan(edge.get("weight"))))
     try:
-        graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
+        graph = nx.read_gexf(_with_one_kind_of_edge(root, "defaultedgetype", "type"))
     except (nx.NetworkXError, KeyError, TypeError, ValueError, RuntimeError):
         # It knows only some types of attribute and forms of time. The links need none of them.
         for element in root.iter():
@@ -120,7 +119,8 @@ def _gexf(content: bytes | str) -> nx.Graph:
             for name in ("start", "end", "timeformat"):
                 element.attrib.pop(name, None)
         graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
-    return _with_default_weight(graph, 1.0 if nx.get_edge_attributes(graph, "weight") else None)
+    default = 1.0 if nx.get_edge_attributes(graph, "weight") else None
+    return _with_default_weight(graph, default), weights
 
 
 def _with_default_weight(graph: nx.Graph, weight: float | None) -> nx.Graph:
@@ -129,79 +129,62 @@ def _with_default_weight(graph: nx.Graph, weight: float | None) -> nx.Graph:
     return graph
 
 
-def _gml(text: bytes) -> nx.Graph:
-    import networkx as nx
-
-    def smoothed(token: re.Match[str]) -> str:
-        word = token[0]
-        plain = {"true": "1", "false": "0"}.get(word.lower(), word.upper())
-        return word if word[0] == '"' else f"x{word}" if word[0] == "_" else plain
-
+def _gml(text: str) -> _Parsed:
     # graph-tool's keys may start with an underscore, and igraph writes NaN and Inf.
-    odd = r'"[^"]*"|(?<!\w)_\w*|(?<=[ \t-])(NaN|Inf|nan|inf|[Tt]rue|[Ff]alse)\b'
-    source = re.sub(odd, smoothed, text.decode())
+    respelt = {"true": "1", "false": "0", "nan": "NAN", "inf": "INF", "_": "x_"}
+    odd = r'(?i)"[^"]*"|(?<!\w)_|(?<=[ \t-])(nan|inf|true|false)\b'
+    text = re.sub(odd, lambda found: respelt.get(found[0].lower(), found[0]), text)
     # Repeated links are an error unless the graph is declared to have them.
-    source = re.sub(r"(?m)^[ \t]*multigraph +[01] *$", "", source)
+    source = re.sub(r"(?m)^[ \t]*multigraph +[01] *$", "", text)
     source = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", source, count=1)
-    return nx.parse_gml(source.split("\n"), label=None)
+    graph = nx.parse_gml(source.split("\n"), label=None)
+    weight = "weight" if nx.get_edge_attributes(graph, "weight") else "value"
+    links = re.split(_GML_LINK.decode(), text)[1:]
+    found = (re.search(rf'\b{weight}\s+"?([^\s"\]]*)', link) for link in links)
+    return graph, [each and each[1] for each in found]
 
 
-def _node_link(text: bytes) -> nx.Graph:
-    """As networkx, D3 and Cytoscape write it. A link gives its nodes' ids, or else positions."""
-    import networkx as nx
-
+def _node_link(text: str) -> _Parsed:
+    """As networkx, D3 and Cytoscape write it. Links give the positions of nodes with no id."""
     data = json.loads(text)
     data = data.get("elements", data) if isinstance(data, dict) else {}
     if "nodes" not in data or not {"links", "edges"} & set(data):
         raise InputError("this JSON is not a network with `nodes`, and `links` or `edges`")
-    nodes, links = (
-        [dict(each.get("data", each)) for each in listed]
-        for listed in (data["nodes"], data["links" if "links" in data else "edges"])
-    )
-    ids = [node.pop("id", node.get("name", position)) for position, node in enumerate(nodes)]
-    by_end = {str(id): str(id) for id in ids}
-    if len(by_end) < len(ids):
-        raise InputError("two of its nodes have the same id")
-    ends = [link.pop(end) for link in links for end in ("source", "target")]
-    if all(isinstance(id, str) for id in ids) and all(isinstance(end, int) for end in ends):
-        by_position = {str(position): id for position, id in enumerate(ids)}
-        by_end = by_end if set(map(str, ends)) <= set(by_end) else by_position
-    for end in set(map(str, ends)) - set(by_end):
-        raise InputError(f"a link names the node {end}, which is not among its nodes")
-    graph = nx.MultiDiGraph() if data.get("directed") is True else nx.MultiGraph()
-    graph.add_nodes_from(zip(map(str, ids), nodes, strict=True))
-    ends = [by_end[str(end)] for end in ends]
-    graph.add_edges_from(zip(ends[::2], ends[1::2], links, strict=True))
-    return graph
+    listed = data["nodes"], data["links" if "links" in data else "edges"]
+    nodes, links = ([each.get("data", each) for each in part] for part in listed)
+    plain = {"nodes": nodes, "edges": links, "directed": data.get("directed") is True}
+    graph = nx.node_link_graph(plain, edges="edges")
+    if not any("id" in node for node in nodes):
+        names = [node.get("name", position) for position, node in enumerate(nodes)]
+        graph = nx.relabel_nodes(graph, dict(enumerate(names)))
+    if len(graph) != len(nodes):
+        raise InputError("its nodes' ids repeat, or a link names one that is not among them")
+    weight = "weight" if any("weight" in link for link in links) else "value"
+    return graph, [link.get(weight) for link in links]
 
 
-def _named(graph: nx.Graph, format: str, asked: str | None, usual: list[str]) -> Reading:
-    """Names the nodes by an attribute that tells them all apart, or else by their ids."""
-    import networkx as nx
+# Each format's name, its parser, what marks a link in its text, and what usually names its nodes.
+_FORMATS: dict[str, tuple[str, Any, bytes, list[str]]] = {
+    "graphml": ("GraphML", _graphml, _XML_LINK, ["name", "label"]),
+    "gexf": ("GEXF", _gexf, _XML_LINK, ["label"]),
+    "gml": ("GML", _gml, _GML_LINK, ["label", "name"]),
+    "json": ("node-link JSON", _node_link, rb'"target"(?=\s*:)', []),
+}
 
-    ids = [str(node) for node in graph]
-    names, description = ids, format
+
+def _names(graph: nx.Graph, asked: str | None, usual: list[str]) -> tuple[list[str], str]:
+    """By an attribute that tells all nodes apart, or else by their ids; and words that say so."""
+    ids, how = [str(node) for node in graph], ""
     for attribute in usual if asked is None else [asked] * (asked != "id"):
-        values = [_as_text(value) for _, value in graph.nodes(data=attribute)]
+        own = (value for _, value in graph.nodes(data=attribute, default=""))
+        values = [str(int(v) if isinstance(v, float) and v % 1 == 0 else v).strip() for v in own]
         if all(values) and len(set(values)) == len(values):
-            names = values
-            description = format if names == ids else f"{format}, named by {attribute}"
-            break
+            return values, "" if values == ids else f", named by {attribute}"
         if asked and not any(values):
             held = {key for _, attributes in graph.nodes(data=True) for key in attributes}
             raise unknown_name("attribute", asked, ["id", *sorted(held)])
         if asked:
             raise InputError(f"its nodes' {asked!r} is repeated or missing, so it cannot name them")
         if any(values):
-            description = f"{format}, named by id since a {attribute} is repeated or missing"
-    labels, numbers = in_node_order(names)
-    renamed = nx.relabel_nodes(graph, dict(zip(graph, labels[numbers].tolist(), strict=True)))
-    weight = "weight" if nx.get_edge_attributes(renamed, "weight") else "value"
-    weights = nx.get_edge_attributes(renamed, weight)
-    renamed.remove_edges_from([link for link, value in weights.items() if value in (0, "0")])
-    return Reading(to_network(renamed), description)
-
-
-def _as_text(value: Any) -> str:
-    whole = isinstance(value, float) and value.is_integer()
-    return "" if value is None else str(int(value) if whole else value).strip()
+            how = f", named by id since a {attribute} is repeated or missing"
+    return ids, how

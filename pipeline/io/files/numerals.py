@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from spreadlab.tasks.errors import InputError
 
-_MISSING = frozenset(["", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"])
+_MISSING = {"", "-", ":", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"}
 FLAGS = {"0": 0, "0.0": 0, "false": 0, "no": 0, "1": 1, "1.0": 1, "true": 1, "yes": 1}
 
 
@@ -19,6 +20,10 @@ def _numeral(decimal: str, group: str) -> re.Pattern[str]:
 
 
 _NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
+_DATE = re.compile(
+    r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}([ T,].*)?|.*[0-9]:[0-9]{2}\b.*"
+    r"|([0-9]{1,2}[- ][A-Z][a-z]{2,8}[- ]|[A-Z][a-z]{2,8} [0-9]{1,2}, )[0-9]{2,4}"
+)
 
 
 class BadCell(InputError):
@@ -35,6 +40,18 @@ def is_missing(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     return any(numeral.fullmatch(text) for numeral in _NUMERALS.values())
+
+
+def is_value(text: str) -> bool:
+    """A number or a date, which no header holds."""
+    return is_number(text) or bool(_DATE.fullmatch(text))
+
+
+def number_or_nan(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return np.nan
 
 
 def parse_numbers(texts: Sequence[str], delimiter: str = ",") -> np.ndarray:
@@ -56,20 +73,13 @@ def parse_numbers(texts: Sequence[str], delimiter: str = ",") -> np.ndarray:
         row = max(misfit for misfit in misfits.values() if misfit is not None)
         fault = "has another decimal mark than those above" if is_number(texts[row]) else None
         raise BadCell(f"{texts[row]!r} {fault or 'is not a number'}", row)
-    mark = marks[0] if len(marks) == 1 else _usual_mark(texts, delimiter)
+    # Where both fit, semicolons go with decimal commas, and the other mark could be either.
+    mark = "," if delimiter == ";" and "," in marks else marks[0]
+    for row in (row for row in rows if len(marks) > 1 and ",.".replace(mark, "") in texts[row]):
+        whole, fraction = (re.sub("[,.]", point, texts[row]) for point in ("", "."))
+        advice = f"Write it as {whole} or {fraction}0"
+        raise BadCell(f"{texts[row]!r} could be {whole} or {fraction}. {advice}", row)
     plain = str.maketrans({mark: ".", "−": "-"} | dict.fromkeys(",.'’".replace(mark, "")))
     numbers = np.full(len(texts), np.nan)
     numbers[rows] = [float("".join(texts[row].translate(plain).split())) for row in rows]
     return numbers
-
-
-def _usual_mark(texts: Sequence[str], delimiter: str) -> str:
-    """For a column that reads either way. Semicolons go with decimal commas."""
-    usual, other = (",", ".") if delimiter == ";" else (".", ",")
-    for row, text in enumerate(texts):
-        if other in text:
-            whole, fraction = text.replace(other, ""), text.replace(other, ".")
-            raise BadCell(
-                f"{text!r} could be {whole} or {fraction}. Write it as {whole} or {fraction}0", row
-            )
-    return usual

@@ -10,9 +10,9 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from spreadlab.tasks.errors import InputError, listed, option, unknown_name
@@ -23,91 +23,95 @@ MOST_NODES = 20_000_000
 MOST_EXPANSION = 100
 _BLOCK = 2**23
 
-_COMPRESSED: dict[bytes, Callable[..., Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9]1AY&SY": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
+_COMPRESSED: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh[1-9]1AY&SY": bz2, rb"\xfd7zXZ": lzma}
 _NOT_TEXT = {
     rb"\xd0\xcf\x11\xe0|PK.*opendocument": "an .xls or .ods workbook. Save it as .xlsx or CSV",
     rb"PK\x03\x04|.{257}ustar(\0|  \0)|7z\xbc\xaf|\x28\xb5\x2f\xfd": "an archive. Unpack it",
-    rb"\x80[\x02-\x05]": "a pickle, which could run code. Load it yourself, and pass the graph",
+    rb"\x80[\x02-\x05]|\x93NUMPY": "a pickle or a .npy array. Load it in Python, and pass that",
     rb"\x89HDF|RD[AX][23]\n|X\n\0\0|\xe2\x9b\xbe gt": "HDF5, R's or graph-tool's. Save it as CSV",
 }
-_NO_DATA = re.compile(r"(^|/)(\.|__MACOSX|readme|licen[cs]e)|(/|\.(html?|pdf|md))$", re.I)
-_NETWORK = re.compile(r"\.(graphml|gexf|gml|net|paj|mtx)$|edges|links|(^|/)out\.", re.I)
-
-
-class SeveralSheets(InputError):
-    def __init__(self, names: list[str], keyword: str = "sheet") -> None:
-        super().__init__(f"it holds {listed(names, 20)}. Choose one with {option(keyword)}")
-        self.names = names
+_NO_DATA = r"(?i)(^|/)(\.|__MACOSX|readme|licen[cs]e)|(/|\.(html?|pdf|md))$"
+_NETWORK = r"(?i)\.(graphml|gexf|gml|net|paj|mtx)$|edges|links|(^|/)out\."
+_ZIPPED_FORMATS = {"xl/workbook.xml": "a.xlsx", "format.npy": "a.npz", "mimetype": "a.ods"}
 
 
 class Stored(NamedTuple):
-    """What a file holds once it is unpacked, and its suffix then."""
+    """What a file holds once it is unpacked, its suffix then, and what the user says of it."""
 
     content: bytes
     suffix: str
+    has_header: bool = False
+    encoding: str | None = None
+    sheet: str | None = None
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> Self:
         file = Path(path).expanduser()
-        with parsing("cannot be read"):
-            check_size(file.stat().st_size)
-            with file.open("rb") as stream:
-                content, name = _decompressed(stream), re.sub(r"(?i)\.(gz|bz2|xz)$", "", file.name)
-            if content.startswith(b"PK\x03\x04"):
-                content, name = _unzipped(content)
+        with parsing("cannot be read"), file.open("rb") as packed:
+            check_size(size := file.stat().st_size)
+            modules = (each for mark, each in _COMPRESSED.items() if re.match(mark, packed.peek()))
+            stream, held = next((each.open(packed) for each in modules), packed), io.BytesIO()
+            while held.write(stream.read(_BLOCK)):
+                check_size(held.tell(), packed.tell() if size else MOST_BYTES)
+            content, name = held.getvalue(), re.sub(r"(?i)\.(gz|bz2|xz)$", "", file.name)
+            content, name = _unzipped(content) if content[:4] == b"PK\3\4" else (content, name)
         if not content or content.isspace():
             raise InputError("the file is empty")
-        return cls(content, PurePath(name).suffix.lower())
+        if content[:4] == content[-4:] == b"PAR1":
+            return cls(_parquet(content), ".csv", has_header=True)
+        return cls(content, Path(name).suffix.lower())
 
-    @property
-    def is_parquet(self) -> bool:
-        return self.content[:4] == self.content[-4:] == b"PAR1"
+    def sheets(self) -> dict[str, Any]:
+        """Those of a workbook that hold anything. Another file has none."""
+        if self.suffix != ".xlsx" or self.content[:2] != b"PK":
+            return {}
+        import openpyxl
 
-    def text(
-        self, encoding: str | None = None, sheet: str | None = None, prefix: str = ""
-    ) -> bytes:
-        """UTF-8 with no byte-order mark and with lines that end in LF. A binary table as CSV.
+        with parsing("it is not a valid workbook"):
+            book = openpyxl.load_workbook(io.BytesIO(self.content), read_only=True, data_only=True)
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # Writers often misstate them.
+            return {s.title: s for s in book.worksheets if any(map(any, s.values))} or {
+                "": book.active
+            }
 
-        `prefix` starts the names by which the user knows the two options.
-        """
-        if self.suffix == ".xlsx" and self.content.startswith(b"PK"):
-            return _worksheet(self.content, sheet, f"{prefix}sheet")
-        if sheet is not None:
-            raise InputError("it is no workbook, so it has no sheets")
-        if self.is_parquet:
-            return _parquet(self.content)
-        for magic, what in _NOT_TEXT.items():
-            if re.match(magic, self.content[:512], re.DOTALL):
-                raise InputError(f"this is {what}")
-        try:
-            text = self.content
-            if encoding or not text.isascii():
-                characters = text.decode(encoding or "utf-8").removeprefix("\ufeff")
+    def chosen(self, sheets: dict[str, Any], prefix: str = "") -> Any:
+        if self.sheet is None and len(sheets) > 1:
+            raise several(list(sheets), prefix)
+        if self.sheet is not None and self.sheet not in sheets:
+            raise unknown_name("sheet", self.sheet, sheets)
+        return sheets[self.sheet or next(iter(sheets))]
+
+    def text(self, prefix: str = "") -> bytes:
+        """UTF-8 with lines that end in LF. `prefix` starts the names of the user's options."""
+        if (sheets := self.sheets()) or self.sheet:
+            return _sheet_as_csv(self.chosen(sheets, prefix), len(self.content))
+        for mark in (mark for mark in _NOT_TEXT if re.match(mark, self.content[:512], re.DOTALL)):
+            raise InputError(f"this is {_NOT_TEXT[mark]}")
+        likely = option(f"{prefix}encoding", "utf-16" if b"\0" in self.content else "cp1252")
+        advice = f"Save it as UTF-8, or give the encoding that it has, such as {likely}"
+        text, failure = self.content, f"this is not {self.encoding or 'UTF-8'} text. {advice}"
+        if self.encoding or not text.isascii():
+            with parsing(failure):
+                characters = text.decode(self.encoding or "utf-8").removeprefix("\ufeff")
                 text = unicodedata.normalize("NFC", characters).encode()
-        except LookupError:
-            raise InputError(f"unknown encoding {encoding!r}") from None
-        except UnicodeError:
-            text = b"\0"
         if b"\0" in text:
-            likely = option(f"{prefix}encoding", "utf-16" if b"\0" in self.content else "cp1252")
-            raise InputError(
-                f"this is not {encoding or 'UTF-8'} text. Save it as UTF-8, or give the encoding "
-                f"that it has, such as {likely}"
-            )
+            raise InputError(failure)
         return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
+def several(sheets: list[str], prefix: str = "") -> InputError:
+    return InputError(f"it holds {listed(sheets, 20)}. Choose one with {option(f'{prefix}sheet')}")
+
+
 @contextmanager
-def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Puts the file's name before any message about it."""
+def naming(source: Any) -> Iterator[None]:
+    """Puts a file's name before any message about it."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{os.fspath(path)}: {error}") from None
+        name = f"{os.fspath(source)}: " if isinstance(source, str | os.PathLike) else ""
+        raise InputError(f"{name}{error}") from None
 
 
 @contextmanager
@@ -130,23 +134,9 @@ def check_node_count(count: int) -> None:
 
 def check_size(size: int, packed: int = MOST_BYTES) -> None:
     if size > MOST_BYTES:
-        raise InputError(
-            f"it holds more than {MOST_BYTES:,} bytes, which is the limit. "
-            "In Python, pass the network as a scipy sparse matrix"
-        )
+        raise InputError(f"it holds more than {MOST_BYTES:,} bytes. Pass a scipy sparse matrix")
     if size > 4 * _BLOCK + MOST_EXPANSION * packed:
-        raise InputError(
-            f"it expands more than {MOST_EXPANSION} times, which is the limit. "
-            "If it is a real network, unpack it first"
-        )
-
-
-def chosen_sheet(names: list[str], sheet: str | None, keyword: str = "sheet") -> str:
-    if sheet is None and len(names) > 1:
-        raise SeveralSheets(names, keyword)
-    if sheet is not None and sheet not in names:
-        raise unknown_name("sheet", sheet, names)
-    return sheet or names[0]
+        raise InputError(f"it expands more than {MOST_EXPANSION} times. If it is real, unpack it")
 
 
 def as_csv(frame: Any) -> bytes:
@@ -156,43 +146,25 @@ def as_csv(frame: Any) -> bytes:
     return frame.to_csv(index=index, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").encode()
 
 
-def _decompressed(stored: io.BufferedReader) -> bytes:
-    opener = next((o for magic, o in _COMPRESSED.items() if re.match(magic, stored.peek())), None)
-    stream, content = opener(stored) if opener else stored, io.BytesIO()
-    while block := stream.read(_BLOCK):
-        content.write(block)
-        check_size(content.tell(), stored.tell() if stored.seekable() else MOST_BYTES)
-    return content.getvalue()
-
-
 def _unzipped(content: bytes) -> tuple[bytes, str]:
     """The one network in an archive, and its name. Some formats are archives themselves."""
     archive = zipfile.ZipFile(io.BytesIO(content))
     check_size(sum(member.file_size for member in archive.infolist()), len(content))
-    names = [name for name in archive.namelist() if not _NO_DATA.search(name)]
-    for member, name in [("xl/workbook.xml", "a.xlsx"), ("format.npy", "a.npz"), ("mimetype", "")]:
-        if member in names:
-            return content, name
-    names = list(filter(_NETWORK.search, names)) or names
-    if len(names) != 1:
+    names = [name for name in archive.namelist() if not re.search(_NO_DATA, name)]
+    for member in _ZIPPED_FORMATS.keys() & names:
+        return content, _ZIPPED_FORMATS[member]
+    if len(names := [name for name in names if re.search(_NETWORK, name)] or names) != 1:
         raise InputError(f"this archive holds {listed(names) or 'no data'}. Unpack the one to read")
     with archive.open(names[0]) as stream:
         return stream.read(archive.getinfo(names[0]).file_size), names[0]
 
 
-def _worksheet(content: bytes, sheet: str | None, keyword: str) -> bytes:
-    import openpyxl
-
+def _sheet_as_csv(sheet: Any, packed: int) -> bytes:
+    rows, width = [], 0
     with parsing("it is not a valid workbook"):
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        for each in book.worksheets:
-            each.reset_dimensions()  # Writers often misstate them.
-        filled = [each.title for each in book.worksheets if any(map(any, each.values))]
-        rows, width = [], 0
-        for row in book[chosen_sheet(filled or book.sheetnames[:1], sheet, keyword)].values:
+        for row in sheet.values:
             rows.append(row)
-            width = max(width, len(row))
-            check_size(len(rows) * (width + 1), len(content))
+            check_size(len(rows) * ((width := max(width, len(row))) + 1), packed)
     writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerows([*row, *[None] * (width - len(row))] for row in rows)
     return text.getvalue().encode()
