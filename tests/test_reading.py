@@ -74,6 +74,8 @@ def test_a_weight_of_zero_is_no_link_while_weights_are_used():
         (PATH, {"directed": "no"}, "true or false"),
         ("er", {"directed": True}, "no direction"),
         ({"graph": PATH, "weight": "length"}, {}, "did you mean 'weights'"),
+        ("emial", {"quiet": True}, "did you mean 'email'"),
+        ({0: 1.0, 5: 2.0}, {}, "the network must come before"),
         ({"name": "ba", "N": 10**400}, {}, "less than or equal"),
     ],
 )

@@ -33,7 +33,7 @@ def read_network(
         columns: of an edge list, the two that hold a link's ends and optionally a third with its
             weight, by name or counted from 1: "2,3" or `["from", "to"]`.
         format: edgelist, adjlist, matrix, mtx, sif, npz, mat, graphml, gexf, gml, json or pajek;
-            by default, what the file shows.
+            by default, what the file declares or its suffix names.
         labels: what names the nodes of a GraphML, GEXF, GML, JSON or Pajek file: "id", or an
             attribute.
         sheet: the name of a workbook's sheet, or of a .mat file's matrix.
@@ -50,8 +50,9 @@ def read_network(
         InputError: if the file is damaged or past a limit, has no one sensible reading, or has a
             blank, negative or unreadable weight while weights are in use.
 
-    >>> read_network([("ann", "bo", 2), ("bo", "ann", 3)], directed=True, weights="strength")
-    <Network of 2 nodes and 2 links, directed, with strengths>
+    Example:
+        >>> read_network([("ann", "bo", 2), ("bo", "ann", 3)], directed=True, weights="strength")
+        <Network of 2 nodes and 2 links, directed, with strengths>
     """
     options: dict[str, Any] = {"columns": columns, "format": format, "labels": labels}
     options |= {"sheet": sheet, "encoding": encoding, "directed": directed, "weights": weights}

@@ -31,7 +31,7 @@ reading_options = _together(
         "format",
         metavar="NAME",
         help="edgelist, adjlist, matrix, mtx, sif, npz, mat, graphml, gexf, gml, json or pajek. "
-        "[default: by content]",
+        "[default: by content or suffix]",
     ),
     click.option(
         "--labels",

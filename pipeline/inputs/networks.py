@@ -18,11 +18,11 @@ from spreadlab.inputs.user_functions.loading import load_function, names_a_funct
 from spreadlab.io.datasets import DATASETS, load
 from spreadlab.io.files import read_network
 from spreadlab.io.notes import note
-from spreadlab.tasks.errors import InputError, counted, unknown_name
+from spreadlab.tasks.errors import InputError, unknown_name
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.graph.generators import MODELS
 from spreadlab.tasks.graph.network import Arcs, Asked, Network
-from spreadlab.tasks.graph.omissions import check_weights_can_go, forms_lacking, left_out
+from spreadlab.tasks.graph.omissions import check_weights_can_go, forms_lacking, left_out, size_of
 from spreadlab.tasks.streams import digest, stream
 
 
@@ -44,6 +44,13 @@ class FixedNetwork:
     def identity(self) -> dict[str, Any]:
         return {"fingerprint": _content_digest(self.network)}
 
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {}
+
+    def data(self) -> str:
+        return ""
+
 
 @dataclass(frozen=True)
 class NetworkModel:
@@ -55,6 +62,13 @@ class NetworkModel:
     @property
     def label(self) -> str:
         return self.model.label
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return self.model.defaults
+
+    def data(self) -> str:
+        return self.model.data()
 
     @property
     def catalogue_name(self) -> str | None:
@@ -124,11 +138,11 @@ def as_network(
 ) -> Network:
     """One graph, from any form of network argument. `reading` goes to `read_network`."""
     reading = {option: value for option, value in reading.items() if value is not None}
-    if reading and isinstance(argument, str | os.PathLike) and argument not in [*MODELS, *DATASETS]:
+    quiet = reading.get("quiet", False)
+    if reading and isinstance(argument, str | os.PathLike) and _names_a_file(argument, Path()):
         argument = {"path": argument, **reading}
     elif hasattr(argument, "columns"):
         argument = read_network(argument, directed=directed, weights=weights, **reading)
-    quiet = reading.get("quiet", False)
     source = _resolved(argument, Path(), Asked.of(directed, weights), quiet)
     if isinstance(source, NetworkModel) and not quiet:
         return source.draw_aloud(seed)
@@ -159,17 +173,13 @@ def say_what_is_lacking(method: str, left_out: Collection[str], network: Network
 def _resolved(argument: Any, folder: Path, asked: Asked, quiet: bool = False) -> NetworkSource:
     if isinstance(argument, Mapping) and not hasattr(argument, "tocoo"):
         return _from_entry(dict(argument), folder, asked)
-    if isinstance(argument, str):
-        if argument in DATASETS:
-            network = load(argument).read_as(*asked)
-            return FixedNetwork(argument, network, argument if network.is_plain else None)
-        if argument in MODELS or names_a_function(argument):
-            return _model(argument, folder, asked)
-        if argument.replace("-", "_").isidentifier() and not path_in(folder, argument).exists():
-            error = unknown_name("network", argument, [*MODELS, *DATASETS])
-            raise InputError(f"{error}, or give the path of a file")
+    if isinstance(argument, str) and argument in DATASETS:
+        network = load(argument).read_as(*asked)
+        return FixedNetwork(argument, network, argument if network.is_plain else None)
     if isinstance(argument, str | os.PathLike):
-        return _from_file(path_in(folder, argument), {}, asked)
+        if _names_a_file(argument, folder):
+            return _from_file(path_in(folder, argument), {}, asked)
+        return _model(argument, folder, asked)
     if hasattr(argument, "columns"):
         argument = read_network(argument, **asked._asdict())
     if callable(argument):
@@ -181,7 +191,24 @@ def _resolved(argument: Any, folder: Path, asked: Asked, quiet: bool = False) ->
     return FixedNetwork("network", network)
 
 
+def _names_a_file(name: str | os.PathLike[str], folder: Path) -> bool:
+    """Rather than a network of the catalogue or a generator. A word that is neither is refused."""
+    if not isinstance(name, str):
+        return True
+    if name in MODELS or name in DATASETS or names_a_function(name):
+        return False
+    if name.replace("-", "_").isidentifier() and not path_in(folder, name).exists():
+        error = unknown_name("network", name, [*MODELS, *DATASETS])
+        raise InputError(f"{error}, or give the path of a file")
+    return True
+
+
 def _from_entry(entry: dict[str, Any], folder: Path, asked: Asked) -> NetworkSource:
+    if entry.keys().isdisjoint(["name", "function", "path", "graph"]):
+        raise InputError(
+            "a network given as a dict needs a name, function, path or graph. "
+            "If this dict holds observations, the network must come before it"
+        )
     generators_own = _parameters_of(entry.get("function", entry.get("name")), folder)
     options = {key: entry.pop(key) for key in Asked._fields if key in entry.keys() - generators_own}
     asked = asked.updated(Asked.of(**options))
@@ -217,8 +244,7 @@ def _from_file(path: Path, reading: dict[str, Any], asked: Asked) -> FixedNetwor
 
 def _say_what_is_left_out(label: str, network: Network) -> None:
     if losses := left_out(network):
-        size = f"{counted(network.n_nodes, 'node')} and {counted(network.n_links, 'link')}"
-        note(f"{label}: {size}; ignored {', '.join(losses)}")
+        note(f"{label}: {size_of(network)}; ignored {', '.join(losses)}")
 
 
 def _content_digest(network: Network) -> str:

@@ -75,14 +75,17 @@ def place_spans(ranks: pd.Series, count: int) -> list[str]:
 def chosen_format(format: str | None, destination: Destination) -> str:
     """The format asked for; else the one that the file's suffix names; else "table"."""
     suffix = Path(destination or "").suffix.lower().removeprefix(".")
+    if suffix in ("xlsx", "xls", "ods", "parquet"):
+        raise InputError(f"cannot write a .{suffix} file. Write .csv, which spreadsheets open")
     return format or (suffix if suffix in _WRITERS else "table")
 
 
 def check_destination(destination: Destination, inputs: Iterable[Destination]) -> None:
-    """Before any long work: the folder exists, and no input would be written over."""
+    """Before any long work: the format and folder exist, and no input would be written over."""
     if destination is None:
         return
     path = Path(destination)
+    chosen_format(None, path)
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: there is no folder {path.parent}")
     if path.is_file() and any(

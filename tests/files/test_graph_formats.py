@@ -133,6 +133,45 @@ def test_formats_with_named_nodes(read, text):
     assert network.n_nodes == 4
 
 
+XML_NODES = '<node id="a"/><node id="b"/><node id="c"/>'
+# The second link is in line 4.
+WEIGHTED = {
+    "Pajek": "*Vertices 3\n*Edges\n1 2 5\n2 3 WEIGHT\n",
+    "Pajek matrix": "*Vertices 3\n*Matrix\n0 5 0\n0 0 WEIGHT\n0 0 0\n",
+    "Matrix Market": "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 5\n2 3 WEIGHT\n",
+    "GraphML": f'{GRAPHML}<key id="w" for="edge" attr.name="weight" attr.type="double"/>\n'
+    f'<graph>{XML_NODES}\n<edge source="b" target="c"><data key="w">5</data></edge>\n'
+    '<edge source="a" target="b"><data key="w">WEIGHT</data></edge></graph></graphml>',
+    "GEXF": f'<gexf><graph><nodes>{XML_NODES}</nodes>\n<edges>\n<edge source="b" target="c"/>\n'
+    '<edge source="a" target="b" weight="WEIGHT"/></edges></graph></gexf>',
+    "GML": "graph [ node [ id 1 value 7 ] node [ id 2 ] node [ id 3 ]\n\n"
+    'edge [ source 2 target 3 value 5 ]\nedge [ source 1 target 2 value "WEIGHT" ] ]',
+    "JSON": '{"nodes": [{"id": 1}, {"id": 2}, {"id": 3}],\n"links": [\n'
+    '{"source": 2, "target": 3, "weight": 5},\n{"weight": "WEIGHT", "source": 1, "target": 2}]}',
+}
+
+
+@pytest.mark.parametrize("bad", ["-2", "NaN", "many", "3x"])
+@pytest.mark.parametrize("name", WEIGHTED)
+def test_a_bad_weight_names_its_line_when_weights_are_used(read, name, bad):
+    network = read(WEIGHTED[name].replace("WEIGHT", bad))
+    assert network.n_edges == 2
+    with pytest.raises(sl.InputError, match=r"^line 4 has "):
+        network.read_as(weights="strength")
+
+
+@pytest.mark.parametrize("name", [name for name in WEIGHTED if "Pajek" not in name])
+def test_a_blank_weight_names_its_line(read, name):
+    with pytest.raises(sl.InputError, match=r"[Ll]ine 4"):
+        read(WEIGHTED[name].replace("WEIGHT", ""), weights="strength")
+
+
+def test_a_suffix_names_the_format_of_a_file_that_declares_none(tmp_path):
+    with pytest.raises(sl.InputError, match="not valid GML"):
+        sl.read_network(saved(tmp_path, "node [\nid 1\nid 2\n", "cut.gml"))
+    assert sl.read_network(saved(tmp_path, NAMED["Pajek"], "misnamed.gml")).n_nodes == 4
+
+
 def test_labels_choose_what_names_the_nodes(read):
     assert read(NAMED["GEXF 1.3"], labels="id").labels.tolist() == [0, 1, 2, 3]
     assert read(NAMED["Pajek"], labels="id").labels.tolist() == [1, 2, 3, 4]

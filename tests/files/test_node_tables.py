@@ -184,6 +184,7 @@ LONG = WIDE.rename_axis("node").reset_index().melt("node", var_name="day", value
         WIDE.rename_axis("node").to_csv(),
         WIDE.add_prefix("day_").rename_axis("town").to_csv(),
         WIDE.to_csv(),
+        WIDE.assign(node=WIDE.index, remark="checked").to_csv(index=False),
         LONG,
         LONG.to_csv(),
         LONG.assign(cases=LONG.status * 12).drop(columns="status").to_csv(index=False),
@@ -295,6 +296,7 @@ def test_node_lists(tmp_path):
     with pytest.raises(InputError, match="line 3: '2' is listed twice"):
         read_nodes(saved(tmp_path, "2\n1\n2\n"), NUMBERED, once=True)
     kinds = {"2\n1\n": True, "node,order\n2,1\n1,2\n": True, "node,score\n2,1\n1,2\n": False}
+    kinds["node,remark\n2,new\n1,old\n"] = True
     assert {text: lists_nodes(saved(tmp_path, text), NUMBERED) for text in kinds} == kinds
     with pytest.raises(InputError, match="several columns"):
         read_nodes(saved(tmp_path, "1 2\n3 4\n"), NUMBERED)
@@ -333,6 +335,11 @@ def test_what_is_written_is_safe_and_reads_back(tmp_path_factory, labels):
     assert read_nodes(path, network).tolist() == list(range(len(labels)))
     write_table(frame, "json", path)
     assert [row["node"] for row in json.loads(path.read_bytes())] == index.tolist()
+
+
+def test_text_is_never_written_under_a_workbooks_name(tmp_path):
+    with pytest.raises(InputError, match=r"cannot write a \.xlsx file"):
+        write_table(pd.DataFrame({"score": [1]}), None, tmp_path / "ranks.xlsx")
 
 
 def test_a_table_shows_ties_and_disarms_control_characters(capsys):

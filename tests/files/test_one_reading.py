@@ -58,6 +58,9 @@ ONE_READING = {
     "crosses": matrix(["", "x"], "who"),
     "NA for no link": matrix(["NA", "3"]),
     "labels only at the side": matrix("01", top=[]),
+    "labels respelt on top": matrix("01", top=[name.upper() for name in NAMES]),
+    "a title above an index": "Loans,,\n,,\n" + rows(",lender,borrower", "{2},{0},{1}"),
+    "R's names for rows": rows('"from" "to"', '"{2}0" "{0}" "{1}"'),
     "numbered columns": matrix("01", top="1234"),
 }
 
@@ -106,6 +109,9 @@ def test_a_question_shows_the_rows_and_offers_the_right_option_first(read, text,
         ("Red Hill Oak {}\nOak Elm {}\n", "line 1 has a label with a space"),
         ("New York Boston\nBoston Chicago\n", "line 1 has more cells"),
         ("p,q,r,s,k\n2,2,1,3,2\n1,3,3,3,3\n3,3,2,2,2\n", "not plain which"),
+        (rows("from,to,n", "{},{},{}") + "Source: census,,\n", "line 6 could be a remark"),
+        (rows("from,to,n", "{},{},{}") + "ann,Total,9\n", "line 6 could hold a total"),
+        ("Exported,2024-03-01\n" + rows("gene,partner", "{},{}"), "line 1 could be a title"),
         ("4 4\n2 3\n1 3\n1 2 4\n3\n", "METIS"),
         ("node,ill\na,1\nb,0\nc,1\n", "looks like observations"),
     ],
@@ -114,6 +120,27 @@ def test_no_option_is_offered_that_the_file_speaks_against(read, text, message):
     with pytest.raises(sl.InputError, match=message) as refused:
         read(text)
     assert "gives" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "right"),
+    [
+        ("", "{n}00 {u} {v} {a} {b}", ["2,3"]),
+        ("", "XY,{n}7,P{u},{u},P{v},{v},,0", ["3,5", "4,6"]),
+        ("home1,member1,home2,member2", "{a},{u},{b},{v}", ["member1,member2"]),
+        ("id,Gene A,Gene B,Sign A,Sign B,Taxon A,Taxon B", "{n},{u},{v},g{u},g{v},9606,9606", None),
+    ],
+    ids=["contacts", "routes", "households", "proteins"],
+)
+def test_every_offer_gives_the_graph(read, header, row, right):
+    graph = nx.relabel_nodes(nx.karate_club_graph(), lambda node: 1000 + 37 * node)
+    cells = ({"n": n, "u": u, "v": v} for n, (u, v) in enumerate(graph.edges, 1))
+    lines = (row.format(**each, a="ABC"[each["u"] % 3], b="ABC"[each["v"] % 3]) for each in cells)
+    with pytest.raises(sl.InputError) as asked:
+        read("\n".join([header, *lines]))
+    offers = re.findall(r'columns="(.*)" gives (.*)\.', str(asked.value))
+    expected = right or ["Gene A,Gene B", "Sign A,Sign B"]
+    assert offers == [(columns, "34 nodes and 78 links") for columns in expected]
 
 
 def test_a_command_names_flags_and_python_keywords(tmp_path):

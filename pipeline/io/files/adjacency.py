@@ -120,7 +120,7 @@ def _grid(file: Delimited) -> tuple[np.ndarray, np.ndarray]:
     """The cells and their lines, without titles and empty columns. R leaves out the corner."""
     rows, least = file.rows(), max(2, len(file.head[-1].cells) // 2)
     rows = [*dropwhile(lambda r: len(r.filled) < least and not _is_entry(r.filled[0]), rows)]
-    rows = rows or file.head
+    rows = [row for row in rows if row.cells[0] or {*row.filled} != {"-"}] or file.head
     width = max(len(row.cells) for row in rows)
     check_size(len(rows) * width, len(file.text))
     padded = ([*row.cells, *[""] * width][:width] for row in rows[1:])
@@ -156,4 +156,4 @@ def _are_respelt(down: list[str], across: list[str]) -> bool:
     """R calls the columns V1, V2 and so on, or makes their names fit for variables."""
     plain = [[re.sub(r"^[VX](?=\d)|\W", "", n).lower() for n in edge] for edge in (down, across)]
     is_counted = plain[1] == [str(n + 1) for n in range(len(down))] and set(down) != set(across)
-    return is_counted or (plain[0] == plain[1] and all(re.fullmatch(r"[\w.]+", n) for n in across))
+    return is_counted or plain[0] == plain[1]

@@ -20,9 +20,9 @@ from spreadlab.tasks.graph.network import Network
 
 # Whoever has recovered was infected, and so tells of the source.
 _WAS_INFECTED = re.compile(
-    r"(1(\.0)?|true|t|yes|y|x|i|r|e|\+|pos(itive)?|infect(ed|ious)|recovered|removed|exposed|dead"
-    r"|died|ill|sick|case|confirmed|active|reached|adopted)"
-    r"|0(\.0)?|false|f|no|n|s|neg(ative)?|susceptible|healthy|well|inactive"
+    r"(1(\.0+)?(e\+0+)?|true|t|yes|y|x|i|r|e|\+|pos(itive)?|infect(ed|ious)|recovered|removed"
+    r"|exposed|dead|died|ill|sick|case|confirmed|active|reached|adopted)"
+    r"|0(\.0+)?(e\+0+)?|false|f|no|n|s|neg(ative)?|susceptible|healthy|well|inactive"
     r"|(un|not[ _]|non-?)(infected|reached)",
     re.IGNORECASE,
 )

@@ -130,7 +130,7 @@ def _doubts(
     first, last = lone_words(0), lone_words(-1)
     inner = zip(tail.sample[1:-1][:200], head.sample[1:-1], strict=False) if first or last else ()
     forms = {tuple(map(is_value, pair)) for pair in inner}
-    is_sentence = ends[:, -1].min() < 0 and " " in "".join(last)
+    is_sentence = ends[:, -1].min() < 0 and re.search(r"[^\w.-]", "".join(last))
     if is_sentence or (len(last) == 2 and forms and (False, False) not in forms):
         yield Doubt(f"line {lines[-1]} could be a remark. If so, remove it")
     if ends.min() < 0:

@@ -115,8 +115,9 @@ def _could_be_an_end(column: Profile, columns: list[Profile]) -> bool:
 def _hold_labels(a: Profile, b: Profile) -> bool:
     """A list of all pairs has some self-loops, but not mostly. A star's hub looks like a flag."""
     kinds = {a.kind, b.kind}
-    is_star = "flags" in kinds and "integers" in kinds
-    return (is_star or kinds.isdisjoint(["flags", "dates"])) and _loops(a, b) <= 0.5
+    is_star = kinds == {"flags", "integers"}
+    is_other = kinds & {"flags", "dates"} or kinds == {"words", "numbers"}
+    return (is_star or not is_other) and _loops(a, b) <= 0.5
 
 
 def _draw_on_one_set(a: Profile, b: Profile) -> bool:

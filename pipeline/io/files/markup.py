@@ -154,11 +154,13 @@ def _node_link(text: str) -> _Parsed:
     nodes, links = ([each.get("data", each) for each in part] for part in listed)
     plain = {"nodes": nodes, "edges": links, "directed": data.get("directed") is True}
     graph = nx.node_link_graph(plain, edges="edges")
+    for stranger in list(graph)[len(nodes) :]:
+        raise InputError(f"a link names the node {stranger!r}, which is not among its nodes")
     if not any("id" in node for node in nodes):
         names = [node.get("name", position) for position, node in enumerate(nodes)]
         graph = nx.relabel_nodes(graph, dict(enumerate(names)))
     if len(graph) != len(nodes):
-        raise InputError("its nodes' ids repeat, or a link names one that is not among them")
+        raise InputError("two of its nodes have the same id")
     weight = "weight" if any("weight" in link for link in links) else "value"
     return graph, [link.get(weight) for link in links]
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from spreadlab.io.files.delimited import SPACES, WHOLE_LINES, Delimited, Row
 from spreadlab.io.files.headers import is_index, is_node, is_time, words
-from spreadlab.io.files.numerals import BadCell, is_value, parse_numbers
+from spreadlab.io.files.numerals import BadCell, is_number, is_value, parse_numbers
 from spreadlab.io.files.spreadsheets import unguarded
 from spreadlab.io.files.stored import Stored, naming
 from spreadlab.io.files.table import find_columns, layouts
@@ -106,10 +106,11 @@ def read_nodes(path: str | os.PathLike[str], network: Network, *, once: bool = F
 
 
 def lists_nodes(path: str | os.PathLike[str], network: Network) -> bool:
-    """Whether a file holds nodes with nothing beside them, or with their `order`."""
+    """Whether a file holds nodes with no numbers beside them, or with their `order`."""
     with naming(path):
         others = NodeTable.read(Stored.at(path).text(), network).others
-    return not others or any(words(column.name) == ["order"] for column in others)
+    scored = any(is_number(cell) for column in others for cell in column.cells[:_ROWS_COMPARED])
+    return not scored or any(words(column.name) == ["order"] for column in others)
 
 
 def _delimited(text: bytes, network: Network) -> Delimited:
@@ -134,8 +135,9 @@ def _names_columns(row: Row, is_data: bool) -> bool:
         return not is_data and (is_node(first) or first.lower() in ("infected", "cases"))
     if not any(map(is_value, names)):
         return any(map(is_node, names)) or is_time(names[-1])
-    forms = {re.sub(r"[0-9]+", "0", name) for name in names[-2:]}
-    is_wide = len(others) > 1 and len(forms) < len({*names[-2:]}) and not is_value(row.cells[0])
+    dates = set(list(filter(is_value, names))[-2:])
+    is_dated = len({re.sub(r"[0-9]+", "0", date) for date in dates}) < len(dates)
+    is_wide = is_dated and (any(map(is_node, names)) or not is_value(row.cells[0]))
     # pandas calls a Series with no name 0.
     return (is_wide or (is_node(first) and others == ["0"])) and not (is_data and row.cells[0])
 
