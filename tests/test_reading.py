@@ -85,10 +85,7 @@ def test_a_reading_that_cannot_be_had_is_refused(network, options, message):
 
 
 def test_a_network_too_large_for_memory_is_refused(monkeypatch):
-    import psutil
-
-    small = psutil.virtual_memory()._replace(total=10**9)
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: small)
+    monkeypatch.setattr("spreadlab.tasks.graph.pairs._memory", lambda: 10**9)
     with pytest.raises(InputError, match=r"this machine has 1\.0 GB"):
         as_network({"name": "sw", "N": 10**7})
 

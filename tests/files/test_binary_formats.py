@@ -41,6 +41,7 @@ WRITERS = {
     "a.net": lambda path: nx.write_pajek(FLOWS, path),
     "a.npz": lambda path: scipy.sparse.save_npz(path, MATRIX),
     "a.mtx": lambda path: scipy.io.mmwrite(path, MATRIX),
+    "b.mat": lambda path: scipy.io.savemat(path, {"A": MATRIX}, format="4"),
     "a.mat": lambda path: scipy.io.savemat(
         path, {"Problem": {"A": MATRIX}, "ages": np.ones((3, 2))}
     ),
@@ -53,7 +54,7 @@ def test_direction_and_weights_survive_each_format(tmp_path, name):
     assert sl.read_network(path).directed == name.endswith(("json", "ml", "gexf", "net"))
     network = sl.read_network(path, directed=True, weights="strength")
     assert network.outgoing.to_scipy().toarray().tolist() == MATRIX.toarray().tolist()
-    first = {"a.npz": [0, 1, 2], "a.mtx": [1, 2, 3], "a.mat": [1, 2, 3]}
+    first = {"a.npz": [0, 1, 2], "a.mtx": [1, 2, 3], "a.mat": [1, 2, 3], "b.mat": [1, 2, 3]}
     assert network.labels.tolist() == first.get(name, list(FLOWS))
 
 

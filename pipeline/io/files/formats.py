@@ -115,6 +115,8 @@ def _read(stored: Stored, format: str | None, columns: Columns | None, labels: A
 
 def _format_of(stored: Stored) -> str | None:
     """The one that the file starts by declaring, else its suffix's. None is a table."""
+    if stored.suffix == ".mat" and b"\0" in stored.content:  # Matrices in text are called so too.
+        return "mat"
     start = re.sub(rb"\A(\xef\xbb\xbf|\xff\xfe|\xfe\xff)|\0", b"", stored.content[: 2**16])
     start = re.sub(rb"\r\n?", b"\n", start)
     declared = (name for name, pattern in _STARTS.items() if re.match(pattern, start, re.I))
