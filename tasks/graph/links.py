@@ -95,20 +95,20 @@ def simplified(n_nodes: int, arcs: Arcs, weighting: str | None, *, both_ways: bo
     weights = np.ones(len(arcs.tails)) if arcs.weights is None or not weighting else arcs.weights
     kept = (arcs.tails != arcs.heads) & (weights != 0)
     tails, heads = arcs.tails[kept].astype(np.int64), arcs.heads[kept].astype(np.int64)
-    keys, weights = tails * n_nodes + heads, weights[kept].astype(float)
+    keys, weights = tails << 32 | heads, weights[kept].astype(float)
     if both_ways:
-        keys, weights = np.concatenate([keys, heads * n_nodes + tails]), np.tile(weights, 2)
-    order = np.argsort(keys)
-    firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    if weighting and len(firsts) < len(keys):
-        # Sums are taken in ascending order, so that the order of the input cannot round them.
-        order = np.lexsort([weights, keys])
-    tails, heads = np.divmod(keys[order[firsts]], n_nodes)
-    lists = [np.searchsorted(tails, np.arange(n_nodes + 1)), heads.astype(np.int32)]
+        keys, weights = np.concatenate([keys, heads << 32 | tails]), np.tile(weights, 2)
+    ascending = np.sort(keys)
+    firsts = np.flatnonzero(np.diff(ascending, prepend=-1))
+    distinct = ascending[firsts]
+    indptr = np.bincount((distinct >> 32) + 1, minlength=n_nodes + 1).cumsum()
+    lists = [indptr, distinct.astype(np.int32)]
     if weighting:
-        merged = (np.add if weighting == "strength" else np.minimum).reduceat(
-            weights[order], firsts
-        )
+        if len(firsts) == len(keys):
+            merged = weights[np.argsort(keys)]
+        else:  # Sums are taken in ascending order, so that the input's order cannot round them.
+            merge = np.add if weighting == "strength" else np.minimum
+            merged = merge.reduceat(weights[np.lexsort([weights, keys])], firsts)
         lists += [merged, 1 / merged] if weighting == "strength" else [1 / merged, merged]
     for array in lists:
         array.flags.writeable = False

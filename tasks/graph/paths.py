@@ -6,6 +6,7 @@ the same whichever sources share a search. It is quickest if they lie close toge
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from spreadlab.tasks.graph.stepping import (
     SLACK_OF_DISTANCE,
     fetch_links,
     fetch_neighbors,
+    from_one,
     list_waiting,
     slack_for,
     take_due,
@@ -27,6 +29,8 @@ from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.jit.lanes import WIDTH, Lanes, at_least, at_most, bits, load, store
 
 _JUST_OVER_ONE = 1 + 2.0**-52
+# Searches whose sources are so many slacks apart are seldom at a node together.
+_FAR_APART = 40
 _ALL_LANES = 2**WIDTH - 1
 _ROWS_THAT_FIT_IN_CACHE = 20_000
 
@@ -39,8 +43,17 @@ def distances(links: Links, sources: np.ndarray) -> np.ndarray:
     [[0.0, 1.0, 3.0], [inf, 0.0, 2.0]]
     """
     found = np.empty((len(sources), len(links.indptr) - 1))
+    lengths = _lengths(links)
+    slack = slack_for(lengths)
+    alone = partial(from_one, links, lengths, slack=slack, share=SLACK_OF_DISTANCE)
+    # On its own, a search would not go onward by a link too short to change the sum.
+    is_exact = len(sources) > 0 and lengths.min(initial=np.inf) > lengths.sum() * 2.0**-50
+    apart = is_exact and _FAR_APART * slack < np.median(alone(sources[0])[sources]) < np.inf
     for block in blocks(len(sources), "distances", WIDTH):
-        _write_columns(_search(links, sources[block])[0], found[block])
+        if apart:
+            found[block] = [alone(source) for source in sources[block]]
+        else:
+            _write_columns(_search(links, sources[block])[0], found[block])
     return found
 
 

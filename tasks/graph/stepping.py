@@ -1,4 +1,4 @@
-"""The steps that the searches by Δ-stepping share.
+"""Δ-stepping: the search from one source, and the steps that other searches share with it.
 
 Such a search has no heap. The waiting nodes that are due within a slack of the first take their
 turns together, and one that is overtaken waits again, so the result is Dijkstra's to the last bit.
@@ -7,7 +7,9 @@ That costs about the same for any lengths, and leaves no branch to mispredict on
 
 import numpy as np
 
-from spreadlab.tasks.jit.compiled import inlined
+from spreadlab.tasks.graph.network import Links
+from spreadlab.tasks.graph.search import unsigned_lists
+from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.jit.prefetch import prefetch
 
 # How many nodes before its turn a node's links are fetched from memory.
@@ -22,6 +24,51 @@ def slack_for(lengths: np.ndarray) -> float:
     """Some of a typical length."""
     sample = np.sort(lengths[:: len(lengths) // 200 + 1])
     return 0.4 * float(sample[len(sample) // 2]) if len(sample) else 0.0
+
+
+def from_one(
+    links: Links, lengths: np.ndarray, source: int, slack: float, share: float
+) -> np.ndarray:
+    """Each node's distance from the source, or ∞. The slack and its `share` set only the speed."""
+    found = np.full(len(links.indptr) - 1, np.inf)
+    queue, due = np.empty((2, len(links.indptr)), np.uint32)
+    found[source], queue[0] = 0, source
+    _relax_all(*unsigned_lists(links), lengths, slack, share, found, found == 0, queue, due)
+    return found
+
+
+@kernel
+def _relax_all(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    lengths: np.ndarray,
+    slack: float,
+    share: float,
+    found: np.ndarray,
+    is_waiting: np.ndarray,
+    queue: np.ndarray,
+    due: np.ndarray,
+) -> None:
+    waiting = 1
+    while waiting:
+        waiting, n_due = take_due(found, slack, share, queue, waiting, due)
+        is_crowded = n_due * CROWDED > len(found)
+        for i in range(n_due):
+            if i + AHEAD < n_due:
+                fetch_links(indptr, indices, lengths, due[i + AHEAD])
+                fetch_neighbors(indptr, indices, found, due[i + AHEAD // 2])
+            node = due[i]
+            now, is_waiting[node] = found[node], False
+            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
+                neighbor, offered = indices[arc], now + lengths[arc]
+                before, was_waiting = found[neighbor], is_waiting[neighbor]
+                found[neighbor] = min(offered, before)
+                is_waiting[neighbor] = was_waiting | (offered < before)
+                if not is_crowded:
+                    queue[np.uint64(waiting)] = neighbor
+                    waiting += (offered < before) > was_waiting
+        if is_crowded:
+            waiting = list_waiting(is_waiting, queue)
 
 
 @inlined

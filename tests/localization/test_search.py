@@ -71,6 +71,17 @@ def test_distances_by_direction_and_length_are_dijkstras_to_the_bit(case):
     np.testing.assert_allclose([found.distance, found.farthest], [finite.sum(0), finite.max(0)])
 
 
+@pytest.mark.parametrize("shortest", [0.5, 1e-20])
+def test_sources_far_apart_get_the_distances_that_they_get_alone(shortest):
+    graph, rng = nx.ladder_graph(300), np.random.default_rng(0)
+    lengths = [shortest, *rng.lognormal(size=graph.number_of_edges() - 1)]
+    nx.set_edge_attributes(graph, dict(zip(graph.edges, lengths, strict=True)), "weight")
+    links, sources = to_network(graph).read_as(weights="length").outgoing, np.arange(0, 600, 30)
+    found = paths.distances(links, sources)
+    assert np.array_equal(found, [paths.distances(links, one)[0] for one in sources[:, None]])
+    np.testing.assert_allclose(found, shortest_path(links.to_scipy(links.lengths))[sources])
+
+
 def test_a_link_too_short_to_change_a_sum_still_leads_onward():
     graph = nx.Graph([(0, 3, {"weight": 1e30}), (3, 2, {"weight": 1}), (2, 1, {"weight": 1})])
     links = paths.links_on_paths(to_network(graph).read_as(weights="length"), np.array([0]))

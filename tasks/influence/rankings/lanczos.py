@@ -3,10 +3,9 @@
 The basis starts with x and its residual, and is kept orthogonal to x. The change is summed apart
 from x, so its rounding errors are small next to the change itself, however small that is.
 
-scipy's `eigsh` (1.17) was measured in its place. It took twice as long on 10,000 nodes, and its
-bits changed with the CPU's BLAS kernels. It also missed the definition: it set the ends of a
-barbell 3e-8 apart, which splits their tie, and was out by 0.5 on a ring beside a star, which share
-their eigenvalue.
+scipy's `eigsh` (1.17, from all ones, with tol=0) was measured in its place. It takes twice as long
+on 10,000 nodes, and its bits change with the CPU's BLAS kernels. It also splits ties: it is out by
+2e-6 on a barbell, and a mesh's smallest entries get six digits where a tie needs nine.
 """
 
 from collections.abc import Iterator

@@ -6,9 +6,10 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt, Le
 
-from spreadlab.tasks.graph.neighborhoods import times
+from spreadlab.tasks.graph.neighborhoods import neighbor_sum, weighted_sum
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.influence.rankings.linear import solve
+from spreadlab.tasks.influence.rankings.linear import dot, solve
+from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.progress import steps
 
 _SETTLED = 1e-14
@@ -47,12 +48,33 @@ def leaderrank(network: Network) -> np.ndarray:
 
 def _steady_state(network: Network, divisors: np.ndarray, what: str) -> np.ndarray:
     """Of a walk that takes a link with chance strength / its tail's divisor, and else jumps."""
-    x = np.full(network.n_nodes, 1 / network.n_nodes)
-    # Each step keeps at most this share of the error.
-    kept = max(0.5, (network.outgoing.total_strengths / divisors).max())
-    for _ in steps(range(math.ceil(math.log(_SETTLED * (1 - kept) * x[0], kept))), what):
-        before, x = x, times(network.incoming, x / divisors)
-        x += (1 - x.sum()) / len(x)
-        if (np.abs(x - before) <= _SETTLED * x).all():
+    x, (indptr, indices, strengths, _) = np.ones(network.n_nodes), network.incoming
+    staying, chances = network.outgoing.total_strengths / divisors, 1 / divisors
+    # Each sweep keeps at most this share of the error.
+    kept = max(0.5, staying.max())
+    for _ in steps(range(math.ceil(math.log(_SETTLED * (1 - kept) / len(x), kept))), what):
+        jump = dot(x, 1 - staying) / len(x)
+        if _sweep(indptr, indices, strengths, chances, jump, x):
             break
-    return x
+    return x / x.sum()
+
+
+@kernel
+def _sweep(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    strengths: np.ndarray | None,
+    chances: np.ndarray,
+    jump: float,
+    x: np.ndarray,
+) -> bool:
+    """Renew x in place (Gauss–Seidel), which halves the steps. Returns whether it has settled."""
+    shares, is_settled = x * chances, True
+    for node in range(len(x)):
+        if strengths is None:
+            new = jump + neighbor_sum(indptr, indices, shares, node)
+        else:
+            new = jump + weighted_sum(indptr, indices, strengths, shares, node)
+        is_settled &= abs(new - x[node]) <= _SETTLED * new
+        x[node], shares[node] = new, new * chances[node]
+    return is_settled
