@@ -13,7 +13,7 @@ def compete(
     networks: Any,
     rankings: Any = None,
     *,
-    challenger: str | None = None,
+    challenger: Any = None,
     repeats: int | Sequence[int] | None = None,
     sir_runs: int | Sequence[int] | None = None,
     target: Any = None,
@@ -55,7 +55,8 @@ def compete(
             `{"name": "pagerank", "damping": 0.5}`; a function that scores the nodes, or that takes
             `k` and picks so many; a Series or file of scores; or `{"nodes": [...]}`. One that
             draws from `rng` is drawn for each repeat. Default: the paper's ten.
-        challenger: play only this ranking's matches. If it is the only one, it meets the ten.
+        challenger: the label or function of the one ranking whose matches are played. If it is the
+            only ranking, it meets the ten.
         repeats: how often each match is played, or a list of the repeats' numbers. Default 10.
         sir_runs: the same for the epidemics from each ranking's top nodes. Default 10.
         target: nodes whose coverage is measured too; a dict gives them by network.

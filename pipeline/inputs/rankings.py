@@ -220,8 +220,11 @@ def _numbers(network: Network, nodes: Any, what: str) -> np.ndarray:
     except TypeError:
         raise InputError(f"{what} must give a flat list of nodes, not {labels!r:.60}") from None
     if (numbers < 0).any():
-        unknown = [label for label, number in zip(labels, numbers, strict=True) if number < 0]
-        raise InputError(f"{what} names nodes that are not in the network: {listed(unknown)}")
+        unknown = pd.Index(labels, tupleize_cols=False)[numbers < 0].tolist()
+        raise InputError(
+            f"{what} names nodes that are not in the network: {listed(unknown)}. Nodes go by their "
+            "labels, which are in network.labels"
+        )
     if (twice := np.bincount(numbers, minlength=network.n_nodes) > 1).any():
         raise InputError(f"{what} names nodes twice: {listed(network.labels[twice].tolist())}")
     return numbers

@@ -44,7 +44,7 @@ def networks_table(ds: xr.Dataset, kind: str) -> ReportTable:
     shown = {
         title: data[key].map(f"{{:{form}}}".format) for key, (title, form) in _STATISTICS.items()
     }
-    caption = "The networks (Table 1). A model's figures are those of its first graph."
+    caption = "The networks. A model's figures are those of its first graph."
     if data.sampled_sources.any():
         caption += (
             f" On {', '.join(labels[data.sampled_sources > 0])}, the mean distance is estimated "

@@ -112,6 +112,11 @@ def test_the_estimate_counts_each_call_of_a_ranking(monkeypatch):
     assert each_time - once == pytest.approx(2 * 2 * 3 - 1), "for each infection, k and repeat"
 
 
+def test_an_infection_that_looks_like_a_chance_gets_a_note(capsys):
+    judged(infection=0.1, k=1, runs=1, repeats=1)
+    assert "0.1 is a chance of 0.015" in capsys.readouterr().err
+
+
 def test_the_default_k_fits_a_given_set():
     ds = judged(rankings=[{"nodes": [0, 33, 5]}], infection=1, runs=1, repeats=1)
     assert ds.k.values.tolist() == [1, 3]

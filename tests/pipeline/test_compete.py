@@ -90,6 +90,11 @@ def test_a_lone_challenger_meets_the_ten(played):
     assert ds.performance.dropna("ranking").ranking.values.tolist() == ["mine"]
 
 
+def test_a_challenger_can_be_given_as_its_function(played):
+    compete(rankings=["k_shell", "pagerank", degree], challenger=degree)
+    assert sum(played) == 3 * 4
+
+
 def test_scores_from_a_file_a_series_and_a_callable_agree(tmp_path):
     scores = sl.centrality(NETWORK, "pagerank")
     scores.rename("score").to_csv(tmp_path / "scores.csv")

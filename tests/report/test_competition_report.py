@@ -69,7 +69,7 @@ def test_performance_survives_a_netcdf_file(five, tmp_path):
     np.testing.assert_array_equal(sl.standings(read).performance, sl.standings(two).performance)
 
 
-@pytest.mark.parametrize("picked", [{"priority": "second"}, {"opponent": "k_shell"}])
+@pytest.mark.parametrize("picked", [{"priority": "second"}, {"opponent": "k_shell"}, {"top": 0.05}])
 @pytest.mark.parametrize("draw", ["ranks", "overlap"])
 def test_a_label_picked_beforehand_draws_as_a_keyword_does(five, draw, picked):
     draw = getattr(sl.plot, draw)

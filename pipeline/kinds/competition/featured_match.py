@@ -103,7 +103,7 @@ def _typical(here: xr.Dataset, about: dict[str, Any]) -> list[Picture]:
 
 
 def _opinions(match: Replay, here: xr.Dataset, repeat: int, which: str) -> Picture:
-    caption = f"Final opinions (Figure 5) at {setting_text(_setting(here))}, in repeat {repeat}."
+    caption = f"Final opinions at {setting_text(_setting(here))}, in repeat {repeat}."
     return Picture("opinions", f"{caption} {which}", partial(match_figures.opinions, match))
 
 

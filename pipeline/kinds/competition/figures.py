@@ -319,7 +319,8 @@ def _at_one_setting(
 ) -> tuple[xr.Dataset, str]:
     """Fix every setting but `free`, and name them. Selecting rankings selects their opponents."""
     opponents = {"opponent": where["ranking"]} if np.size(where.get("ranking", [])) > 1 else {}
-    ds = with_axes(narrowed(competition_results(results), opponents | where))
+    ds = narrowed(competition_results(results), opponents | where)
+    ds = with_axes(ds, ds.coords)
     axes = setting_axes(ds)
     if free is not None and free not in axes:
         raise unknown_name("x", free, axes)

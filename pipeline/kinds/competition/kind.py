@@ -81,6 +81,7 @@ class Competition(Kind):
         options["seed"] = whole_number("seed", options["seed"])
         options |= checked(self.name, {"redraw": options["redraw"]}, {"redraw": bool})
         challenger = options["challenger"]
+        challenger = options["challenger"] = getattr(challenger, "__name__", challenger)
         if challenger is not None and list(given) == [challenger]:
             read_axis(request, self.axis("ranking"))
             request.entries["ranking"] |= given

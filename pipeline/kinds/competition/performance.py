@@ -1,18 +1,20 @@
 """Table 3's measure, which depends on who takes part and so is worked out whenever it is read."""
 
-import json
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from spreadlab.drawing.selection import axes_but
+from spreadlab.drawing.selection import axes_but, identities
 from spreadlab.kinds.competition.schema import EPIDEMICS, MATCHES, OVERLAPS
 from spreadlab.storage.results import results_of
 from spreadlab.storage.schema import State
 
+_DIMS = {name: table.dims for table in (MATCHES, OVERLAPS, EPIDEMICS) for name in table.names}
+_DIMS |= {"scored": MATCHES.dims[:-1], "scoring": ()}
 # The axes of every contest and of its summaries. Any other is a setting, such as `p` or `d_J`.
-_OWN_AXES = {"network", "ranking", "opponent", "priority", "repeat", "top", "sir_run"}
+_OWN_AXES = {axis for dims in _DIMS.values() for axis in dims} - {"protocol"}
 
 
 class CompetitionResults(xr.Dataset):
@@ -54,7 +56,7 @@ class CompetitionResults(xr.Dataset):
 def with_performance(ds: xr.Dataset) -> xr.Dataset:
     """Mark the matches that are `scored`, before anything is selected. One protocol is no axis."""
     if "scoring" not in ds.dims:
-        protocols = json.loads(ds.attrs["identities"])["protocol"]
+        protocols = identities(ds, "protocol")
         scoring = [protocols[label]["scoring"] for label in ds.protocol.values.ravel()]
         ds = ds.assign(scoring=(ds.protocol.dims, np.array(scoring).reshape(ds.protocol.shape)))
     if ds.sizes.get("protocol") == 1:
@@ -68,21 +70,18 @@ def with_performance(ds: xr.Dataset) -> xr.Dataset:
     return CompetitionResults(ds.data_vars, ds.coords, ds.attrs)
 
 
-def competition_results(results: Any) -> xr.Dataset:
-    """From what `compete` or `open` returns, or a store's path."""
+def competition_results(results: Any, *axes: Any) -> xr.Dataset:
+    """From what `compete` or `open` returns, or a store's path. Its trials and `axes` are axes."""
     ds = results_of(results, "competition")
-    ds = ds if "scored" in ds else with_performance(ds)
-    return with_axes(ds, [axis for axis in ("repeat", "sir_run") if axis in ds])
+    return with_axes(ds if "scored" in ds else with_performance(ds), ["repeat", "sir_run", *axes])
 
 
-def with_axes(ds: xr.Dataset, axes: list[str] | None = None) -> xr.Dataset:
-    """Make an axis again of the labels that `sel` picked, in the variables that lay along it."""
-    picked = [axis for axis in (ds.coords if axes is None else axes) if not ds[axis].ndim]
-    ds = ds.expand_dims(picked)
-    for table in (MATCHES, OVERLAPS, EPIDEMICS):
-        foreign = dict.fromkeys(_OWN_AXES - set(table.dims), 0)
-        for name in set(table.names) & set(ds):
-            ds[name] = ds[name].variable.isel(foreign, missing_dims="ignore")
+def with_axes(ds: xr.Dataset, axes: Collection[Any]) -> xr.Dataset:
+    """Make an axis again of each label that `sel` picked, in the variables that lay along it."""
+    ds = ds.expand_dims([axis for axis in ds.coords if axis in axes and not ds[axis].ndim])
+    for name in _DIMS.keys() & set(ds):
+        foreign = dict.fromkeys(_OWN_AXES.difference(_DIMS[name]), 0)
+        ds[name] = ds[name].variable.isel(foreign, missing_dims="ignore")
     return ds
 
 

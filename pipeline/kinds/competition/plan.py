@@ -25,6 +25,7 @@ from spreadlab.storage.schema import Table
 from spreadlab.tasks.errors import InputError, listed, unknown_name
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.omissions import check_weights_can_go
+from spreadlab.tasks.influence.competition.as_run import AS_RUN
 from spreadlab.tasks.influence.competition.assign import check_size, picks_needed
 from spreadlab.tasks.influence.competition.tolerance import LANES, play
 from spreadlab.tasks.influence.rankings import TEN, TWINS
@@ -47,7 +48,7 @@ class CompetitionPlan(RankingPlan):
         self.names = {key: each.textbook or f"own {key}" for key, each in self.rankings.items()}
         for network, protocol in product(self.networks, self.protocols):
             self._check(network, protocol)
-        self._note_twins()
+        self._note_surprises()
         entries = variant.request.entries["network"]
         other_graphs = {
             "redraw": self.redraw,
@@ -80,13 +81,14 @@ class CompetitionPlan(RankingPlan):
         elif not network.is_plain:
             self.notes += [f"The protocol {label!r} ignores the direction and weights of {name!r}."]
 
-    def _note_twins(self) -> None:
-        names = set(self.names.values())
+    def _note_surprises(self) -> None:
+        names, forms = set(self.names.values()), {each.rankings for each in self.protocols.values()}
         twins = [f"{one} and {other}" for one, other in TWINS.items() if {one, other} <= names]
-        textbook = any(each.rankings == "textbook" for each in self.protocols.values())
-        if twins and textbook and any(network.is_plain for network in self.samples.values()):
+        if twins and "textbook" in forms and any(each.is_plain for each in self.samples.values()):
             alike = ", and ".join(twins)
             self.notes += [f"On undirected graphs {alike}, rank alike: expect them to draw."]
+        if "as_run" in forms and (changed := ", ".join(sorted(names & AS_RUN.keys()))):
+            self.notes += [f"As the paper ran them, these differ from the textbook's: {changed}."]
 
     @cached_property
     def by_name(self) -> dict[str, Ranking]:

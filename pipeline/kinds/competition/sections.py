@@ -9,7 +9,7 @@ import xarray as xr
 from spreadlab.drawing.selection import axes_but, is_numeric, setting_text, settings
 from spreadlab.kinds.competition import figures, significance
 from spreadlab.kinds.competition.featured_match import featured_match
-from spreadlab.kinds.competition.performance import competition_results, setting_axes, with_axes
+from spreadlab.kinds.competition.performance import competition_results, setting_axes
 from spreadlab.kinds.competition.tables import Tables, which_picks
 from spreadlab.reporting.parts import Part, Picture, Remark, Section
 from spreadlab.reporting.provenance import networks_table
@@ -21,7 +21,7 @@ _MOST_DRAWN = 4
 
 
 def sections(ds: xr.Dataset) -> Iterator[Section]:
-    ds = with_axes(competition_results(ds))
+    ds = competition_results(ds, *ds.coords)
     yield _section("Networks", [networks_table(ds, "competition")])
     for protocol in ds.protocol.values:
         tables = Tables(ds.sel(protocol=protocol))
@@ -37,13 +37,13 @@ def _who_wins(ds: xr.Dataset, tables: Tables) -> Iterator[Part]:
         caption = "What the challenger wins against each opponent"
         yield from _along_settings(ds, figures.challenger, caption)
     if not has_challenger.all():
-        yield from _along_settings(ds, figures.performance, "Performance (Figure 4)")
+        yield from _along_settings(ds, figures.performance, "Performance")
     yield from tables.of_fingerprints()
     won = (
         f"The percentage of nodes that each ranking wins against each other one {which_picks(ds)}."
     )
     yield from _at_settings(ds, figures.head_to_head, f"{won} Bold marks a clear win.")
-    shared = "How many of their top nodes two rankings have in common (Figure 3)."
+    shared = "How many of their top nodes two rankings have in common."
     yield from _at_settings(ds, figures.overlap, shared)
     yield from tables.of_pairs()
 
@@ -58,10 +58,7 @@ def _beside_sir(ds: xr.Dataset, tables: Tables) -> Iterator[Part]:
             "sir_infection or sir_duration avoids this."
         )
     yield from tables.of_sir()
-    caption = (
-        "Each ranking's place on each network (Figure 6): one more than the number of rankings "
-        "that are clearly better."
-    )
+    caption = "Each ranking's place on each network: one more than the number clearly better."
     yield from _at_settings(ds, figures.ranks, caption)
 
 

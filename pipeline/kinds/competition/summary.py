@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
 from spreadlab.drawing.selection import identities
@@ -114,7 +113,7 @@ def separation(results: Any) -> xr.Dataset:
     >>> sl.separation(cs).best_to_worst.idxmax("benchmark").item()
     'competition'
     """
-    table = standings(results)
+    table = standings(competition_results(results, "ranking"))
     scores = table[["sir_coverage", "performance"]].to_dataarray("benchmark")
     scores = scores.assign_coords(benchmark=["sir", "competition"])
     best = scores.max("ranking")
@@ -142,8 +141,8 @@ def fingerprints(results: Any) -> xr.Dataset:
     >>> sl.fingerprints(cs).likeness.dims
     ('network', 'model')
     """
-    ds = competition_results(results)
-    known, labels = identities(ds, "network"), np.atleast_1d(ds.network).tolist()
+    ds = competition_results(results, "network", "ranking")
+    known, labels = identities(ds, "network"), ds.network.values.tolist()
     models = [label for label in labels if known[label].get("name") in _MODELS]
     if not models:
         raise InputError(f"fingerprints need results on a model too: add {', '.join(_MODELS)}")

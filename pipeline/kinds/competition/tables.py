@@ -50,7 +50,7 @@ class Tables:
     def of_winners(self) -> Iterator[ReportTable]:
         table, picks = self.standings, which_picks(self.ds)
         won = f"the percentage of nodes that a ranking wins {picks}, as a mean over its opponents."
-        measures = {"performance": f"Performance under {self.protocol} (Table 3): {won}"}
+        measures = {"performance": f"Performance under {self.protocol}: {won}"}
         if not table.target_performance.equals(table.performance):
             measures["target_performance"] = "The same, of the target nodes."
         for name, caption in measures.items():
@@ -96,11 +96,11 @@ class Tables:
         ds, table = self.ds, self.standings
         # Only of outbreaks that end alike is the one that ends sooner the better.
         quickest = significance.leaders(-ds.sir_time, "sir_run") & table.sir_saturated
-        time = "Steps τ until an epidemic from the ranking's top nodes stops (Table 2)."
+        time = "Steps τ until an epidemic from the ranking's top nodes stops."
         yield self._standing("sir_time", time, "sir_runs", quickest)
         widest = significance.leaders(ds.sir_coverage, "sir_run")
         widest &= significance.sir_places(ds).notnull()
-        coverage = "The percentage ρ of nodes recovered by then (Table 2)."
+        coverage = "The percentage ρ of nodes recovered by then."
         yield self._standing("sir_coverage", coverage, "sir_runs", widest)
 
         leads = separation(ds)
@@ -111,7 +111,7 @@ class Tables:
         ).lead
         yield pivot_table(
             f"separation-{self.protocol}",
-            "How well each benchmark tells rankings apart (Table 4): the lead of the highest mean, "
+            "How well each benchmark tells rankings apart: the lead of the highest mean, "
             f"as a percentage of itself, from {count_text(table.sir_runs, 'SIR run')} and "
             f"{count_text(table.repeats, 'repeat')}.",
             rows_of(leads, axes, leads.best_to_worst.notnull()),

@@ -26,6 +26,8 @@ _WORTH_PROCESSES = 2_000_000
 _FIRST_BLOCK = 100_000_000
 # The repeats under way hold their rankings in the driver, up to about this many scores.
 _MOST_SCORES_HELD = 50_000_000
+# Other functions take `infection` as a chance, and so low a one was probably meant as that.
+_MISTAKEN_FOR_A_CHANCE = 0.3
 
 
 class InfluencePlan(RankingPlan):
@@ -34,11 +36,16 @@ class InfluencePlan(RankingPlan):
     def __init__(self, variant: Variant) -> None:
         super().__init__(variant)
         (self._spread,) = (each.identity for each in self.chosen["spread"].values())
-        k = max(self.axes["k"])
+        k, infection = max(self.axes["k"]), max(self.axes["infection"])
         for name, network in self.samples.items():
             if k > network.n_nodes:
                 raise InputError(f"k is {k:,}, but {name!r} has only {network.n_nodes:,} nodes")
-            self.model(network, max(self.axes["infection"]), repr(name))
+            chance = self.model(network, infection, repr(name)).get("infection")
+            if chance and infection <= _MISTAKEN_FOR_A_CHANCE:
+                self.notes.append(
+                    f"infection is in multiples of the epidemic threshold: on {name!r}, "
+                    f"{infection:g} is a chance of {chance:.2g}, at which little spreads."
+                )
             if not isinstance(self.networks[name], FixedNetwork):
                 self.refuse_given(f"the model {name!r}, which draws a new one for each repeat")
             for ranking in self.rankings.values():

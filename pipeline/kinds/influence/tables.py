@@ -14,7 +14,7 @@ from spreadlab.kinds.influence.summary import (
     loaded,
     scorecard,
 )
-from spreadlab.reporting.averages import clear_leads
+from spreadlab.reporting.averages import DIGITS, clear_leads
 from spreadlab.reporting.parts import ReportTable
 from spreadlab.reporting.pivots import for_terminal, mean_cells, pivot_table, rows_of
 
@@ -50,11 +50,11 @@ def by_network(ds: xr.Dataset, measure: str, suffix: str = "") -> Iterator[Repor
     at = held_at(ds[measure], axes_but(ds[measure], "network", "ranking", "repeat"), TYPICAL)
     card = scorecard(ds.sel(at), measure=measure)
     card = card.squeeze([axis for axis in at if axis in card.dims])
-    best = (
-        card[measure].min("ranking") if measure == "imprecision" else card[measure].max("ranking")
-    )
+    better = -card[measure] if measure == "imprecision" else card[measure]
     columns = card[[measure, f"{measure}_se", "difference", "p_adjusted"]]
-    columns = columns.assign(lead=clear_leads(card), best=card[measure] == best)
+    columns = columns.assign(
+        lead=clear_leads(card), best=better.max("ranking") - better < 10**-DIGITS
+    )
     if measure in CEILINGS:
         columns = xr.concat([columns, ceiling_of(card, measure).to_dataset()], "ranking")
     rows = rows_of(columns, ["ranking", "network"], columns[measure].notnull())

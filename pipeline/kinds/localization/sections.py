@@ -17,7 +17,7 @@ from spreadlab.drawing.selection import (
     symbol,
 )
 from spreadlab.kinds.localization import figures, tables
-from spreadlab.kinds.localization.wording import MEASURES, idle, measure, setting_in_words
+from spreadlab.kinds.localization.wording import GLOSSARY, MEASURES, idle, measure, setting_in_words
 from spreadlab.reporting.parts import Part, Picture, Remark, ReportTable, Section
 from spreadlab.reporting.provenance import networks_table
 
@@ -25,8 +25,8 @@ _section = partial(Section, "Source localization")
 
 _PAPERS_AXES = ("d_J", "beta", "r")
 _PAPERS_FIGURES = {
-    "precision": "Precision (Figure 3)",
-    "css": "How many of the top suspects hold the source three times in four (Figure 4)",
+    "precision": "Precision",
+    "css": "How many of the top suspects hold the source three times in four",
 }
 _MOST_SETTINGS = 16
 _MOST_ROWS = 48
@@ -48,6 +48,7 @@ def sections(ds: xr.Dataset) -> Iterator[Section]:
     yield _section(
         "The methods compared",
         [
+            Remark(GLOSSARY),
             *(_comparison(summary, "precision", x) for x in along),
             _table(summary, "precision", varied),
             *tables.overall_advice(summary),
@@ -121,7 +122,7 @@ def _components(summary: xr.Dataset) -> Iterator[Picture]:
     for modification in summary.modification.values:
         yield Picture(
             f"components-{modification}",
-            f"What {modification} cuts off (Figures 5 and 6). The mean size is over the trials in "
+            f"What {modification} cuts off. The mean size is over the trials in "
             "which anything is cut off. Bars are three standard errors.",
             partial(figures.draw_components, summary.sel(modification=[modification])),
         )
@@ -134,7 +135,7 @@ def _hiding(summary: xr.Dataset) -> Iterator[Picture]:
         for setting in settings(both.precision, held)[:_MOST_SETTINGS]:
             yield Picture(
                 _name("hiding", both.sel(setting), setting),
-                "Hiding any links, and hiding only those that leave the network whole (Figure 7).",
+                "Hiding any links, and hiding only those that leave the network whole.",
                 partial(figures.draw_by_method, both.sel(_kept(setting)), "precision", "d_J"),
             )
 

@@ -10,6 +10,7 @@ import xarray as xr
 from spreadlab.drawing.selection import axes_but, capitalized, count_text, setting_text
 from spreadlab.kinds.localization.summary import count_of, summarize
 from spreadlab.kinds.localization.wording import (
+    GLOSSARY,
     MEASURES,
     idle,
     measure,
@@ -44,9 +45,7 @@ def precision_table(ds: xr.Dataset) -> str:
     unused = [axis for axis, mask in masks.items() if mask.all()]
     rows = rows.droplevel(unused + ["d_J"] * (across != "d_J"))
     cells, caption = mean_cells(rows, "precision", ".3f", "trials"), basis(rows.trials, "seed")
-    return for_terminal(
-        [pivot_table("", f"Precision by {across}. {caption}.", rows, cells, across)]
-    )
+    return for_terminal([pivot_table("", f"{GLOSSARY} {caption}.", rows, cells, across)])
 
 
 def _asked(summary: xr.Dataset) -> xr.DataArray:

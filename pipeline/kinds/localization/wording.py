@@ -40,6 +40,12 @@ AXIS_TITLES = {
 }
 
 
+GLOSSARY = (
+    "Precision is how often a method's top suspect is the true source. d_J is how wrong its map of "
+    "the network is: the share of the links in either that are not in both."
+)
+
+
 class Measure(NamedTuple):
     """How a variable of the summary is shown. Its title may name `alpha` or `top`."""
 
