@@ -1,7 +1,7 @@
 """The figures of results. Each function returns a matplotlib figure, and leaves pyplot alone.
 
-They take what `sweep`, `compete` or `open` returns, or a store's path. Keywords select labels along
-any axis, as in `network=["er", "ba"]`. `ax` is an axes to draw in, or one for each panel.
+Their other keywords select labels along any axis of the results, as in `network=["er", "ba"]`.
+Figure numbers are those of the two papers.
 """
 
 from spreadlab.kinds.competition.figures import (

@@ -13,10 +13,19 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from spreadlab.drawing.selection import is_numeric, label_text, settings, symbol, without_gaps
-from spreadlab.drawing.style import AxesArgument, legend, panels, series_style, slanted, text
+from spreadlab.drawing.style import (
+    AxesArgument,
+    legend,
+    panels,
+    series_style,
+    slanted,
+    text,
+    typeset,
+)
 
 _MOST_IN_A_ROW = 4
 _MOST_TICKS = 7
+_AXIS_TITLES = {"d_J": "Jaccard distance $d_J$", "infection": "infection, in thresholds"}
 
 
 def curve_panels(
@@ -72,7 +81,7 @@ def curve_panels(
         if place % width == 0:
             panel.set_ylabel("\n".join(filter(None, [_heading(row, printed), ylabel])))
         if place >= count - width:
-            panel.set_xlabel(text(symbol(x)) if xlabel is None else xlabel)
+            panel.set_xlabel(xlabel or _AXIS_TITLES.get(x, text(symbol(x))))
             panel.tick_params(labelbottom=True)
     if span:
         low = np.fmin(points.y, points.y - points.reach).min().item()
@@ -82,7 +91,7 @@ def curve_panels(
             panel.set_ylim(low - 0.03 * (high - low), high + 0.03 * (high - low))
     letters = int(figure.get_figwidth() * 15)
     if ax is None and title:
-        figure.suptitle(_wrap(title, letters))
+        figure.suptitle(_wrap(typeset(title), letters))
     entries = {_name(curves, label, printed): line for label, line in lines.items()}
     legend(axes, entries, 6, _wrap(note, letters if ax is None else 30), inside=ax is not None)
     return figure, axes
@@ -149,3 +158,5 @@ def _mark(panel: Axes, along: xr.DataArray, printed: Mapping[str, str]) -> None:
         if len(labels) <= _MOST_TICKS:
             panel.set_xticks(labels, words)
             panel.xaxis.set_minor_locator(NullLocator())
+    elif along.dtype.kind == "i":
+        panel.locator_params("x", integer=True)

@@ -99,7 +99,7 @@ def panels(
     for spare in axes[count:]:
         spare.remove()
     if title:
-        figure.suptitle(title)
+        figure.suptitle(typeset(title))
     return figure, axes[:count]
 
 
@@ -131,6 +131,10 @@ def series_style(number: int) -> dict[str, Any]:
         "linestyle": _DASHES[number % len(_DASHES)],
         "markerfacecolor": "white" if number % 2 else None,
     }
+
+
+def typeset(title: str) -> str:
+    return title.replace("d_J = ", "$d_J$ = ")
 
 
 def slanted(degrees: float) -> dict[str, Any]:

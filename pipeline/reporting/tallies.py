@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from spreadlab.storage.schema import State
@@ -51,9 +52,9 @@ def _sliced(box: Positions) -> dict[Any, Any]:
 class Mean:
     """A mean and its standard error for each setting. Portions merge as Chan and others give."""
 
-    def __init__(self, sizes: dict[Any, int], **more: int) -> None:
-        self._axes, self._more = list(sizes), list(more)
-        self._count = np.zeros([*sizes.values(), *more.values()], int)
+    def __init__(self, sizes: dict[Any, int], *more: pd.Index) -> None:
+        self._axes, self._more = list(sizes), [each.name for each in more]
+        self._count = np.zeros([*sizes.values(), *map(len, more)], int)
         self._mean, self._squares = np.zeros(self._count.shape), np.zeros(self._count.shape)
 
     def add(self, at: Positions, values: np.ndarray, *more: int) -> None:

@@ -1,7 +1,6 @@
 """The figures of Topîrceanu that sum up many matches."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -139,11 +138,9 @@ def performance(
     if (challengers := significance.challengers(ds)).any("ranking").all():
         return _challengers(ds, challengers, setting, x, ax)
     table = summary.standings(ds).where(~challengers.any("ranking"))
-    title = _title("Performance", setting, table.repeats)
     reach = margin(table.performance_se, table.repeats)
-    if x:
-        return _curves(table.performance, reach, x, "ranking", title, ax)
-    return _bars({"": (table.performance, reach)}, ds, title, ax)
+    points = xr.Dataset({"won": table.performance, "reach": reach}).expand_dims(challenger=[""])
+    return _bars_or_curves(points, ds, _title("Performance", setting, table.repeats), x, ax)
 
 
 @styled()
@@ -235,31 +232,24 @@ def _challengers(
     if not challengers.any():
         raise NothingToDraw("there is no challenger here: name one, as in ranking='degree'")
     pairs = summary.head_to_head(ds).where(challengers)
-    won, reach = without_gaps(pairs.coverage, "ranking"), margin(pairs.coverage_se, pairs.repeats)
-    names = won.ranking.values.tolist()
-    title = f"What {', '.join(map(text, names))} wins against each opponent"
-    title = _title(title, setting, pairs.repeats)
-    if x:
-        return _curves(won, reach.sel(ranking=names), x, "opponent", title, ax)
-    groups = {
-        f"{text(name)}: " * (len(names) > 1): [
-            each.sel(ranking=name, drop=True).rename(opponent="ranking") for each in (won, reach)
-        ]
-        for name in names
-    }
-    return _bars(groups, ds, title, ax)
+    points = xr.Dataset({"won": pairs.coverage, "reach": margin(pairs.coverage_se, pairs.repeats)})
+    points = points.dropna("ranking", how="all").rename(ranking="challenger", opponent="ranking")
+    title = f"What {', '.join(map(text, points.challenger.values))} wins against each opponent"
+    return _bars_or_curves(points, ds, _title(title, setting, pairs.repeats), x, ax)
 
 
-def _curves(
-    won: xr.DataArray, reach: xr.DataArray, x: str, curves: str, title: str, ax: AxesArgument
+def _bars_or_curves(
+    points: xr.Dataset, ds: xr.Dataset, title: str, x: str | None, ax: AxesArgument
 ) -> Figure:
-    challengers = ["ranking"] if curves == "opponent" and won.sizes["ranking"] > 1 else []
+    """What each ranking has `won`, or each challenger against it, and its interval's `reach`."""
+    if not x:
+        return _bars(points, ds, title, ax)
     figure, axes = curve_panels(
-        won,
-        reach,
+        points.won,
+        points.reach,
         x=x,
-        curves=curves,
-        rows=challengers,
+        curves="ranking",
+        rows=["challenger"] if points.sizes["challenger"] > 1 else [],
         columns=["network"],
         ylabel=_WON,
         title=title.replace("\n", ": "),
@@ -272,21 +262,20 @@ def _curves(
     return figure
 
 
-def _bars(groups: Mapping[str, Any], ds: xr.Dataset, title: str, ax: AxesArgument) -> Figure:
-    """A panel for each kind of network, for each group's means and their intervals' reach."""
-    parts = {}
-    for prefix, (means, reach) in groups.items():
-        means = _best_first(without_gaps(means, "network", "ranking"))
+def _bars(points: xr.Dataset, ds: xr.Dataset, title: str, ax: AxesArgument) -> Figure:
+    """A panel for each challenger and kind of network."""
+    parts, challengers = {}, without_gaps(points.won).challenger.values
+    for label in challengers:
+        means = _best_first(without_gaps(points.won.sel(challenger=label), "network", "ranking"))
         for kind, networks in _by_kind(ds, means.network.values.tolist()).items():
-            parts[prefix + kind] = means.sel(network=networks), reach.sel(means.indexes)
-    rows, most = (
-        max(means.sizes[axis] for means, _ in parts.values()) for axis in ("ranking", "network")
-    )
+            parts[f"{text(label)}: " * (len(challengers) > 1) + kind] = means.sel(network=networks)
+    rows, most = (max(each.sizes[a] for each in parts.values()) for a in ("ranking", "network"))
     size = 3.0, max(0.24, 0.06 * most) * rows + 0.7
-    figure, axes = style.panels(ax, len(parts), 2, size, title, sharey=len(groups) == 1)
+    figure, axes = style.panels(ax, len(parts), 2, size, title, sharey=len(challengers) == 1)
     marks: dict[str, Any] = {}
-    for panel, (name, (means, reach)) in zip(axes, parts.items(), strict=True):
+    for panel, (name, means) in zip(axes, parts.items(), strict=True):
         panel.set_title(name)
+        reach = points.reach.sel(challenger=means.challenger, ranking=means.ranking)
         _draw_bars(panel, means, reach, marks)
     style.legend(axes, marks, columns=4, note=_INTERVALS)
     return figure

@@ -56,18 +56,17 @@ class Tables:
         for name, caption in measures.items():
             by_repeat = performance_by_repeat(self.ds, name.replace("performance", "coverage"))
             leads = significance.leaders(by_repeat, "repeat") & table.place.notnull()
-            yield self._standing(name, caption, "repeats", leads)
+            yield self._standing(name, caption, leads)
 
         rows = self._rows(table[["wins", "draws", "losses", "repeats"]], table.repeats > 0)
+        wins, draws, losses = (written(rows[each], "{:.0f}") for each in rows.columns[:3])
         yield pivot_table(
             f"wins-{self.protocol}",
             "Wins / draws / losses: how many opponents a ranking clearly beats head to head, "
             f"cannot be told from in {count_text(rows.repeats, 'repeat')}, and clearly loses to. "
             "One that routs the weak can have the best performance, and still lose to the strong.",
             rows,
-            written(rows.wins, "{:.0f} / ")
-            + written(rows.draws, "{:.0f} / ")
-            + written(rows.losses, "{:.0f}"),
+            wins + " / " + draws + " / " + losses,
         )
 
         rows = self._duels(significance.challengers(self.ds))
@@ -82,13 +81,11 @@ class Tables:
         )
 
     def of_pairs(self) -> Iterator[ReportTable]:
-        yield ReportTable(
-            f"head-to-head-{self.protocol}", "Every pair's coverage.", self._duels(True)
-        )
-        overlaps = self._pairs[["overlap", "overlap_se"]].assign(
-            repeats=self.ds.overlap.count("repeat")
-        )
-        rows = self._rows(overlaps, overlaps.repeats > 0, "opponent", "top")
+        caption = "Every pair's coverage."
+        yield ReportTable(f"head-to-head-{self.protocol}", caption, self._duels(True))
+        repeats = self.ds.overlap.count("repeat")
+        overlaps = self._pairs[["overlap", "overlap_se"]].assign(repeats=repeats)
+        rows = self._rows(overlaps, repeats > 0, "opponent", "top")
         caption = "Every pair's overlap, at each size of the top."
         yield ReportTable(f"overlap-{self.protocol}", caption, rows)
 
@@ -97,25 +94,23 @@ class Tables:
         # Only of outbreaks that end alike is the one that ends sooner the better.
         quickest = significance.leaders(-ds.sir_time, "sir_run") & table.sir_saturated
         time = "Steps τ until an epidemic from the ranking's top nodes stops."
-        yield self._standing("sir_time", time, "sir_runs", quickest)
+        yield self._standing("sir_time", time, quickest)
         widest = significance.leaders(ds.sir_coverage, "sir_run")
         widest &= significance.sir_places(ds).notnull()
         coverage = "The percentage ρ of nodes recovered by then."
-        yield self._standing("sir_coverage", coverage, "sir_runs", widest)
+        yield self._standing("sir_coverage", coverage, widest, ".2f")
 
         leads = separation(ds)
         by_lead = leads.to_dataarray("lead over").to_dataset(name="lead")
-        axes = ["network", *self._settings, "benchmark"]
-        cells = rows_of(
-            by_lead, [*axes[:-1], "lead over", "benchmark"], by_lead.lead.notnull()
-        ).lead
+        axes = ["network", *self._settings]
+        shown = rows_of(by_lead, [*axes, "lead over", "benchmark"], by_lead.lead.notnull())
         yield pivot_table(
             f"separation-{self.protocol}",
             "How well each benchmark tells rankings apart: the lead of the highest mean, "
             f"as a percentage of itself, from {count_text(table.sir_runs, 'SIR run')} and "
             f"{count_text(table.repeats, 'repeat')}.",
-            rows_of(leads, axes, leads.best_to_worst.notnull()),
-            written(cells, "{:.2f}"),
+            rows_of(leads, [*axes, "benchmark"], leads.best_to_worst.notnull()),
+            written(shown.lead, "{:.2f}"),
             names=_NAMES,
         )
 
@@ -135,14 +130,16 @@ class Tables:
                 "model",
             )
 
-    def _standing(self, name: str, caption: str, counts: str, leads: xr.DataArray) -> ReportTable:
+    def _standing(
+        self, name: str, caption: str, leads: xr.DataArray, form: str = ".1f"
+    ) -> ReportTable:
         table = self.standings
+        counts, trial = ("sir_runs", "run") if name.startswith("sir") else ("repeats", "repeat")
         columns = table[[name, f"{name}_se", counts]].assign(leads=leads)
         if is_marked := name == "sir_coverage" and bool(table.sir_saturated.any()):
             columns["sir_saturated"] = table.sir_saturated
         rows = self._rows(columns, table[name].notnull())
-        cells = mean_cells(rows, name, ".2f" if name == "sir_coverage" else ".1f", counts)
-        trial, bold = "repeat" if counts == "repeats" else "run", rows.pop("leads")
+        cells, bold = mean_cells(rows, name, form, counts), rows.pop("leads")
         caption = f"{caption} {basis(rows[counts], trial)}, with standard errors."
         return pivot_table(
             f"{name.replace('_', '-')}-{self.protocol}",

@@ -90,7 +90,6 @@ def influence(
         curves="ranking",
         rows=rows,
         columns=columns,
-        xlabel="infection, in thresholds" if x == "infection" else None,
         ylabel=NAMES[y],
         title=plot_text(described(fixed | {"baseline": baseline} if y == "gain" else fixed)),
         note=f"Means of {count_text(repeats, 'repeat')}, with 95% intervals.",

@@ -355,7 +355,6 @@ def draw_components(summary: xr.Dataset, ax: AxesArgument = None) -> Figure:
             STANDARD_ERRORS * here[f"{name}_se"],
             x="d_J",
             curves="network",
-            xlabel=AXIS_TITLES["d_J"],
             ylabel=meaning,
             note=_basis(count_of(here, name), here[name]),
             styles=here.network.values.tolist(),
@@ -377,7 +376,7 @@ def both_hiding_schemes(summary: xr.Dataset) -> xr.Dataset:
 
 
 def _title(summary: xr.Dataset, setting: Mapping[str, Any]) -> str:
-    return plot_text(setting_in_words(summary, setting)).replace("d_J = ", "$d_J$ = ")
+    return plot_text(setting_in_words(summary, setting))
 
 
 def _basis(counts: xr.DataArray, values: xr.DataArray) -> str:

@@ -67,20 +67,23 @@ def summarize(
     needed = ["seed"] if baseline is None else ["seed", "locator"]
     ds = ds.expand_dims([axis for axis in needed if axis not in ds.dims])
     ds = ds.drop_vars([name for name in ds if not _is_of_trials(ds, name)])
-    extra = [
-        _axis("alpha", alpha, fractions("alpha", alpha, "(0, 1]"), ds),
-        _axis("top", top, counts("top", top), ds),
-    ]
-    if baseline is not None:
+    levels = _axis("alpha", alpha, fractions("alpha", alpha, "(0, 1]"), ds)
+    tops = _axis("top", top, counts("top", top), ds)
+    if baseline is None:
+        none = (pd.Index([], name=name) for name in ("_metric", "_baseline"))
+        summary = _reduced(ds, levels, tops, *none).drop_dims(["_metric", "_baseline"])
+    else:
         measures = [name for name in ds if "locator" in ds[name].dims and name not in _NO_MEANS]
-        extra.append(_names("metric", metric, ["top_k", *measures], ds))
-        extra.append(_names("baseline", baseline, ds.locator.values.tolist(), ds))
-        if "top_k" in extra[2] and len(extra[1]) > 1:
+        metrics = _names("metric", metric, ["top_k", *measures], ds)
+        rivals = _names("baseline", baseline, ds.locator.values.tolist(), ds)
+        if "top_k" in metrics and len(tops) > 1:
             raise InputError("to compare methods by top_k, give one top")
-    summary = _reduced(ds, *extra)
+        summary = _reduced(ds, levels, tops, metrics, rivals)
+        others = summary.difference.where(summary.locator != summary[rivals.name])
+        family = axes_but(others, metrics.name)
+        summary.update(t_tests(others, summary.difference_se, summary.pairs, family))
     lone = [axis for axis in map(str, summary.dims) if axis.startswith("_")]
-    summary = summary.squeeze(lone).drop_vars(lone)
-    given = {"alpha": extra[0][0], "top": extra[1][0]}
+    summary, given = summary.squeeze(lone).drop_vars(lone), {"alpha": levels[0], "top": tops[0]}
     return summary.assign_coords({key: given[key] for key in given if key not in summary.coords})
 
 
@@ -110,8 +113,10 @@ def _names(name: str, given: Any, known: list[Any], ds: xr.Dataset) -> pd.Index:
     return _axis(name, given, labels, ds)
 
 
-def _reduced(ds: xr.Dataset, levels: pd.Index, tops: pd.Index, *compared: pd.Index) -> xr.Dataset:
-    """A portion at a time. `compared` are the metrics and the baselines, if there are any."""
+def _reduced(
+    ds: xr.Dataset, levels: pd.Index, tops: pd.Index, metrics: pd.Index, rivals: pd.Index
+) -> xr.Dataset:
+    """Every count, mean and difference, from a portion of the trials at a time."""
     cells = {axis: size for axis, size in ds.state.sizes.items() if axis != "seed"}
     tallies = {name: np.zeros(list(cells.values()), int) for name in _COUNTS}
     means = {
@@ -119,8 +124,8 @@ def _reduced(ds: xr.Dataset, levels: pd.Index, tops: pd.Index, *compared: pd.Ind
         for name in ds
         if name not in _NO_MEANS
     }
-    ranks, hits = Ranks(cells, "seed", ds.sizes["seed"]), Mean(cells, **{tops.name: len(tops)})
-    differences = Mean(cells if compared else {}, **{each.name: len(each) for each in compared})
+    ranks, hits = Ranks(cells, "seed", ds.sizes["seed"]), Mean(cells, tops)
+    differences = Mean(cells, metrics, rivals)
     outer = list(takewhile(lambda axis: axis not in INNER_AXES, ds.state.dims))
     for at, portion in portions(ds, "seed", outer):
         state = portion.state.values
@@ -134,29 +139,23 @@ def _reduced(ds: xr.Dataset, levels: pd.Index, tops: pd.Index, *compared: pd.Ind
         for place, k in enumerate(tops):
             values["top_k"] = np.where(done, values["rank"] <= k, np.nan)
             hits.add(at, values["top_k"], place)
-        for (row, name), (column, rival) in product(*map(enumerate, compared)) if compared else ():
+        for (row, name), (column, rival) in product(enumerate(metrics), enumerate(rivals)):
             if (is_rival := portion.locator.values == rival).any():
                 theirs = values[name].compress(is_rival, portion.state.get_axis_num("locator"))
                 differences.add(at, values[name] - theirs, row, column)
 
-    summary = ds.drop_dims("seed").assign_coords(
-        {each.name: each for each in (levels, tops, *compared)}
-    )
+    found: dict[str, Any] = {}
     for name, mean in means.items():
-        summary.update(mean.result(name, f"{name}_se", f"{name}_trials"))
+        found |= mean.result(name, f"{name}_se", f"{name}_trials")
+    found.pop("precision_trials", None)
     css = np.full((*cells.values(), len(levels)), np.nan)
     for setting, sample in ranks.samples():
         css.reshape(-1, len(levels))[setting] = [credible_set_size(sample, x) for x in levels]
-    summary.update(hits.result("top_k", "top_k_se") | {"css": ([*cells, levels.name], css)})
-    summary.update({name: (list(cells), tally) for name, tally in tallies.items()})
-    if compared:
-        summary.update(differences.result("difference", "difference_se", "pairs"))
-        metric, baseline = (each.name for each in compared)
-        others = summary.difference.where(summary.locator != summary[baseline])
-        summary.update(
-            t_tests(others, summary.difference_se, summary.pairs, axes_but(others, metric))
-        )
-    return summary.drop_vars("precision_trials", errors="ignore")
+    found |= hits.result("top_k", "top_k_se") | {"css": ([*cells, levels.name], css)}
+    found |= {name: (list(cells), tally) for name, tally in tallies.items()}
+    found |= differences.result("difference", "difference_se", "pairs")
+    extra = {each.name: each for each in (levels, tops, metrics, rivals)}
+    return ds.drop_dims("seed").assign_coords(extra).assign(found)
 
 
 def _finished(variable: xr.DataArray, done: np.ndarray) -> np.ndarray:

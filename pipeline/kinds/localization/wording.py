@@ -24,7 +24,6 @@ _PRINTED = {
 _PRINTED_SPREADS = {"si": "SI", "sir": "SIR"}
 
 AXIS_TITLES = {
-    "d_J": "Jaccard distance $d_J$",
     "beta": "infection rate β",
     "r": "observer density $r$",
     "N": "nodes $N$",
