@@ -13,9 +13,7 @@ from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.inputs.values import whole_number
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
-from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.influence.pickers.best_set import CONFIRMED, search
-from spreadlab.tasks.influence.rankings import LEFT_OUT
+from spreadlab.tasks.influence.pickers.best_set import search
 from spreadlab.tasks.influence.spreading import models
 from spreadlab.tasks.influence.spreading.rankings import Runs
 from spreadlab.tasks.influence.spreading.reach import reaches
@@ -64,9 +62,9 @@ def spreaders(
         directed: whether a link leads only from its first end to its second. By default it does
             if the input declares so.
         weights: "strength" or "length" to use the weights, and to say what they mean.
-        columns: how to read a file, as in `read_network`.
-        format: likewise.
-        labels: likewise.
+        columns: of an edge list, those that hold a link's ends and weight.
+        format: of a file, if not what `read_network` finds.
+        labels: the attribute that names a file's nodes.
         sheet: of a workbook that has several.
         encoding: of a file that is not UTF-8.
         quiet: leave out the line that says what was read and left out.
@@ -80,11 +78,12 @@ def spreaders(
     Raises:
         InputError: if k is more than the nodes, or a setting is out of range or of another model.
 
-    >>> import networkx as nx
-    >>> two_stars = nx.DiGraph(["ax", "ay", "az", "bx", "by", "cv"])
-    >>> best = spreaders(two_stars, 2, spread="sir", infection=1)
-    >>> best.reach.to_dict(), best.degree_reach.tolist()
-    ({'a': 4.0, 'c': 6.0}, [4.0, 5.0])
+    Example:
+        >>> import networkx as nx
+        >>> two_stars = nx.DiGraph(["ax", "ay", "az", "bx", "by", "cv"])
+        >>> best = spreaders(two_stars, 2, spread="sir", infection=1)
+        >>> best.reach.to_dict(), best.degree_reach.tolist()
+        ({'a': 4.0, 'c': 6.0}, [4.0, 5.0])
     """
     k, seed = whole_number("k", k, least=1), whole_number("seed", seed)
     if not isinstance(spread, str) or spread not in models.SPREADS:
@@ -106,7 +105,7 @@ def spreaders(
             raise InputError(f"k is {k:,}, but the network has only {graph.n_nodes:,} nodes")
         picker = choose_ranking(method, {_NAME: graph}, Path())
         picker.check_size(_NAME, k)
-        say_what_is_lacking(picker.label, LEFT_OUT.get(picker.builtin or "", ()), graph)
+        say_what_is_lacking(picker.label, picker.left_out, graph)
         if spread == "sir" and infection is None:
             note(
                 f"infection = {models.default_infection(graph):.3g}, as none was given. "
@@ -115,7 +114,7 @@ def spreaders(
         contagion = models.contagion_of(graph, spread, **settings)
         tie_order = stream("ties", seed).permutation(graph.n_nodes)
         nodes = _picked(picker, contagion, k, tie_order, stream("spreaders", seed))
-        by_degree = order(_degrees(graph), tie_order)[:k]
+        by_degree = order(graph.outgoing.total_strengths, tie_order)[:k]
         mean, error = reaches(contagion, [nodes, by_degree], runs, stream("reach", seed))
     columns = {
         "order": np.arange(1, k + 1),
@@ -137,12 +136,6 @@ def _picked(
     if not picker.follows_the_model:
         return picker.rank(_NAME, contagion.network, k, rng).top(k, tie_order)
     best = search(contagion, k, rng)
-    if best.confirmed < CONFIRMED:
-        note("Sampling stopped at its memory limit, so a somewhat better set may exist.")
+    if not best.settled:
+        note("Sampling stopped at its limit, so a somewhat better set may exist.")
     return best.nodes
-
-
-def _degrees(network: Network) -> np.ndarray:
-    """The links that leave a node, each counted at its strength."""
-    links = network.outgoing
-    return np.bincount(links.owners, links.strengths, network.n_nodes)

@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.influence.gravity import gravity
 from spreadlab.tasks.influence.pickers import PICKERS, best_set
-from spreadlab.tasks.influence.pickers.cover import cover
+from spreadlab.tasks.influence.pickers.cover import among, cover, tally
 from spreadlab.tasks.influence.spreading import models
+from spreadlab.tasks.influence.spreading.reach import reaches
+from spreadlab.tasks.influence.spreading.reverse_sets import FIRST, LARGE
 from spreadlab.tasks.threads import on_threads
 
 rng = np.random.default_rng
@@ -70,23 +72,41 @@ def test_gravity_by_its_definition(network, radius):
     assert gravity(network, rng(0), radius=radius) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("by_size", [False, True])
+def as_sample(sets):
+    flagged = (
+        node | FIRST * (not place) | LARGE * large
+        for nodes, large in sets
+        for place, node in enumerate(nodes)
+    )
+    return np.fromiter(flagged, np.uint32)
+
+
+@pytest.mark.parametrize("weight", [1, 3])
 @pytest.mark.parametrize("seed", range(5))
-def test_cover_is_the_plain_greedy_one(by_size, seed):
+def test_cover_is_the_plain_greedy_one(weight, seed):
     stream, n = rng(seed), 300
     # The first hundred nodes fill the shortlist, and are worth little once one of them is picked.
-    sets = [set(range(100))] * 9
-    sets += [set(stream.choice(n, stream.integers(1, 6)).tolist()) for _ in range(150)]
-    sample = np.array([entry for each in sets for entry in (len(each), *each)], np.uint32)
+    sets = [(set(range(100)), True)] * 9
+    sets += [
+        (set(stream.choice(n, size).tolist()), size > 4)
+        for size in stream.integers(1, 6, 150).tolist()
+    ]
+    sample, worth, tie_order = as_sample(sets), stream.integers(2, 4, n), stream.permutation(n)
 
-    def gain(node, picked):
-        fresh = (each for each in sets if node in each and each.isdisjoint(picked))
-        return sum(len(each) if by_size else 1 for each in fresh)
+    def hits(node, picked):
+        fresh = [large for nodes, large in sets if node in nodes and nodes.isdisjoint(picked)]
+        return [fresh.count(False), fresh.count(True)]
 
-    tie_order = stream.permutation(n)
-    nodes, touched = cover(sample, by_size, 6, tie_order)
-    assert nodes.tolist() == plain_greedy(tie_order, 6, gain)
-    assert touched == sum(gain(node, nodes[:place]) for place, node in enumerate(nodes))
+    nodes, counted, _ = cover(sample, tally(sample, n), weight, worth, 6, tie_order)
+    expected = plain_greedy(tie_order, 6, lambda *at: worth[at[0]] * np.dot(hits(*at), [1, weight]))
+    assert nodes.tolist() == expected
+    assert counted.tolist() == [hits(node, expected[:place]) for place, node in enumerate(expected)]
+
+
+def test_a_sample_loses_nodes_and_keeps_its_sets_apart():
+    sample = as_sample([([1, 2, 4], False), ([3], False), ([0, 5], True), ([7, 6], False)])
+    left = as_sample([([2, 4], False), ([0], True), ([6], False)])
+    assert among(sample, np.arange(8) % 2 == 0).tolist() == left.tolist()
 
 
 @pytest.mark.parametrize("spread", models.SPREADS)
@@ -128,7 +148,20 @@ def test_a_picker_can_take_every_node_and_threads_change_nothing(name, graph):
         assert PICKERS[name](network, len(graph), rng(0)).tolist() == picked
 
 
-def test_a_search_that_runs_out_of_room_says_how_far_it_got(monkeypatch):
-    contagion = models.weighted_cascade(to_network(nx.random_regular_graph(4, 5000, seed=1)))
-    monkeypatch.setattr(best_set, "_MOST_ENTRIES", 300_000)
-    assert 0 < best_set.search(contagion, 5, rng(0)).confirmed < best_set.CONFIRMED
+def test_above_the_threshold_each_giant_gets_a_pick_and_then_what_they_miss():
+    graph = nx.disjoint_union_all([nx.random_regular_graph(8, n, seed=1) for n in (2000, 1000)])
+    graph.add_edges_from((3000, leaf) for leaf in range(3001, 3008))
+    nodes = PICKERS["best_set"](to_network(graph), 3, rng(0), infection=0.9)
+    assert nodes[0] < 2000 <= nodes[1] < 3000 <= nodes[2]
+
+
+def test_a_search_that_is_short_of_room_drops_only_unlikely_nodes(monkeypatch):
+    contagion = models.weighted_cascade(to_network(nx.gnm_random_graph(10_000, 30_000, seed=1)))
+    roomy = best_set.search(contagion, 10, rng(0))
+    monkeypatch.setattr(best_set, "_MOST_KEPT", 200_000)
+    cramped = best_set.search(contagion, 10, rng(0))
+    reach = reaches(contagion, [roomy.nodes, cramped.nodes], 10_000, rng(1)).mean[:, -1]
+    assert cramped.settled
+    assert reach[1] > 0.97 * reach[0]
+    monkeypatch.setattr(best_set, "_MOST_DRAWN", 300_000)
+    assert not best_set.search(contagion, 10, rng(0)).settled

@@ -7,13 +7,19 @@ from hypothesis import strategies as st
 
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.convert import to_network
-from spreadlab.tasks.influence.pickers.cover import touched
+from spreadlab.tasks.graph.links import Arcs
+from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.spreading import models
-from spreadlab.tasks.influence.spreading.components import edge_lottery
-from spreadlab.tasks.influence.spreading.influence import influences
-from spreadlab.tasks.influence.spreading.live_links import batches, outgoing_lottery
+from spreadlab.tasks.influence.spreading.descendants import descendant_counts
+from spreadlab.tasks.influence.spreading.influence import influences, outbreak_totals
+from spreadlab.tasks.influence.spreading.live_links import (
+    batches,
+    by_run,
+    edge_lottery,
+    outgoing_lottery,
+)
 from spreadlab.tasks.influence.spreading.reach import reaches
-from spreadlab.tasks.influence.spreading.reverse_sets import sampler
+from spreadlab.tasks.influence.spreading.reverse_sets import FIRST, NODE, Sampler
 from spreadlab.tasks.threads import on_threads
 
 rng = np.random.default_rng
@@ -42,7 +48,7 @@ def live_digraphs(contagion, runs):
     return live_graphs(network.n_nodes, ends, outgoing_lottery(contagion), runs, nx.DiGraph)
 
 
-@given(plain.networks, models_to_try)
+@given(plain.networks, models_to_try.filter(lambda model: model[0] != "weighted_cascade"))
 def test_influence_counts_what_live_links_reach(network, model):
     contagion, runs = models.SPREADS[model[0]](network, **model[1]), 5
     if contagion.mutual:
@@ -74,15 +80,16 @@ def test_reach_counts_what_live_links_reach(network, model, runs):
 def test_all_three_routes_agree_with_a_plain_simulation(name, settings, directed, weighted):
     network = plain.random_network(12, 0.3, 5, directed, weighted)
     contagion, graph = models.SPREADS[name](network, **settings), plain.digraph(network)
-    of_nodes, draw, stream = influences(contagion, 400_000, rng(1)), sampler(contagion), rng(2)
-    sample = np.concatenate([draw(stream) for _ in range(30)])
+    of_nodes, stream = influences(contagion, 100_000, rng(1)), rng(2)
+    sample = Sampler(contagion).sample(10_000, 12, stream)
+    sets = np.cumsum(sample >= FIRST)
     for first in ([0], [7], [3, 4, 9]):
         sizes = [getattr(plain, name)(graph, first, stream, **settings) for _ in range(1500)]
         expected = pytest.approx(np.mean(sizes), abs=4 * np.std(sizes) / np.sqrt(len(sizes)))
         forward = reaches(contagion, [np.array(first)], 400_000, rng(3)).mean[0, -1]
-        hits, sets = touched(sample, contagion.mutual, np.isin(np.arange(12), first))
+        hits = len(np.unique(sets[np.isin(sample & NODE, first)]))
         assert forward == expected
-        assert 12 * hits / sets == pytest.approx(forward, rel=0.03)
+        assert hits / 10_000 == pytest.approx(forward, rel=0.03)
         assert len(first) > 1 or of_nodes[first[0]] == pytest.approx(forward, rel=0.02)
 
 
@@ -125,9 +132,55 @@ def test_threads_change_no_bit(name):
         assert everything() == alone
 
 
-def test_a_long_chain_needs_no_search_from_each_node():
-    chain = to_network(nx.path_graph(50_000, nx.DiGraph))
-    assert influences(models.threshold(chain), 2, rng(0)).tolist() == list(range(50_000, 0, -1))
+@pytest.mark.parametrize("name", models.SPREADS)
+def test_a_long_chain_is_exact_and_needs_no_search_from_each_node(name):
+    chain = models.SPREADS[name](to_network(nx.path_graph(20_000, nx.DiGraph)))
+    assert influences(chain, 2, rng(0)).tolist() == list(range(20_000, 0, -1))
+
+
+def plain_runs(contagion, batch):
+    """(runs, N): each node's descendants, run by run."""
+    links = contagion.network.outgoing
+    arcs, rows = (
+        np.column_stack([links.owners, links.indices]),
+        by_run(outgoing_lottery(contagion).live(batch)),
+    )
+    n = contagion.network.n_nodes
+    return np.array([descendant_counts(n, arcs, rows[[run]]) for run in range(batch.runs)])
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.barabasi_albert_graph(300, 2, seed=1),
+        nx.circulant_graph(100, [1, 2]),
+        nx.gnm_random_graph(300, 1200, seed=1, directed=True),
+    ],
+)
+def test_the_weighted_cascade_is_right_and_errs_no_more_than_plain_runs(graph):
+    contagion, tries = models.weighted_cascade(to_network(graph)), batches(64 * 200, rng(0))
+    ours = np.array([outbreak_totals(contagion, [batch]) / 64 for batch in tries])
+    runs = np.concatenate([plain_runs(contagion, batch) for batch in tries[:100]])
+    error = np.sqrt(ours.var(axis=0) / len(ours) + runs.var(axis=0) / len(runs))
+    assert (np.abs(ours.mean(axis=0) - runs.mean(axis=0)) <= 4.5 * error).all()
+    # A variance from 200 tries is itself uncertain by a tenth.
+    assert (64 * ours.var(axis=0) <= 1.45 * runs.var(axis=0)).all()
+    assert 64 * ours.var(axis=0).sum() < runs.var(axis=0).sum()
+
+
+@pytest.mark.parametrize("giants", [1, 2])
+def test_a_giant_outbreak_is_counted_once_only_if_it_is_alone(giants):
+    n, stream = 20_000, rng(0)
+    ends = stream.integers(n, size=(2, giants, 4 * n)) + n * np.arange(giants)[:, np.newaxis]
+    tails, heads = ends.reshape(2, -1)
+    network = Network.from_edges(giants * n, tails, heads, given=Arcs(tails, heads, declared=True))
+    contagion, (batch,) = models.sir(network, infection=0.5), batches(64 // giants**4, stream)
+    runs, ours = plain_runs(contagion, batch), outbreak_totals(contagion, [batch]) / batch.runs
+    starts_it = runs.max(axis=0) > n / 2
+    assert 0.9 < starts_it.mean() < 0.99 or giants == 2
+    assert np.array_equal(ours, runs.mean(axis=0)) == (giants == 2)
+    assert np.array_equal(ours[~starts_it], runs.mean(axis=0)[~starts_it])
+    assert np.abs(ours - runs.mean(axis=0)).max() < 0.005 * n
 
 
 @given(plain.networks)

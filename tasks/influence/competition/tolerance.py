@@ -17,7 +17,8 @@ from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.competition.agents import STUBBORN, sweep_complex, sweep_simple
 from spreadlab.tasks.influence.competition.assign import Sides
 from spreadlab.tasks.influence.competition.protocols import Protocol
-from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.influence.spreading.live_links import slice_ends, slice_of
+from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.jit.lanes import WIDTH, empty_rows
 from spreadlab.tasks.progress import steps
 
@@ -115,7 +116,7 @@ def _polls(voices: _Voices, protocol: Protocol, rng: np.random.Generator) -> Ite
     """Whom each agent polls, as (sweeps, N) for one short run of sweeps after another."""
     indptr, indices, shares = voices
     n = len(indptr) - 1
-    ends = None if shares is None else _slice_ends(indptr, shares)
+    ends = None if shares is None else slice_ends(indptr, shares) * 2.0**32
     waits = rng.integers(*_WAITS, n, endpoint=True) * (protocol.rule == "as_run")
     waits[indptr[1:] == indptr[:-1]] = protocol.sweeps
     heard_in_a_sweep = n if protocol.polling == "simple" else n + len(indices)
@@ -144,7 +145,7 @@ def _choose_neighbors(
     waits: np.ndarray,
     indptr: np.ndarray,
     indices: np.ndarray,
-    slice_ends: np.ndarray | None,
+    ends: np.ndarray | None,
 ) -> None:
     """Turn each 32-bit draw into a neighbour, or into the agent itself while that waits."""
     for sweep in range(len(draws)):
@@ -154,31 +155,8 @@ def _choose_neighbors(
                 row[agent] = agent
             else:
                 start, end = indptr[agent], indptr[agent + np.uint64(1)]
-                if slice_ends is None:
+                if ends is None:
                     arc = start + (row[agent] * (end - start) >> np.uint64(32))
                 else:
-                    arc = _slice_of(row[agent], slice_ends, start, end)
+                    arc = slice_of(row[agent], ends, start, end)
                 row[agent] = indices[arc]
-
-
-@kernel
-def _slice_ends(indptr: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Divides the 2³² draws among each agent's links, and gives where each one's slice ends."""
-    ends = np.empty(len(shares))
-    for agent in range(len(indptr) - 1):
-        so_far = 0.0
-        for arc in range(indptr[agent], indptr[agent + 1]):
-            so_far += shares[arc]
-            ends[arc] = so_far * 2.0**32
-    return ends
-
-
-@inlined
-def _slice_of(draw: int, slice_ends: np.ndarray, arc: np.uint64, end: np.uint64) -> np.uint64:
-    """Bisects without branching on the draw, which no CPU could predict."""
-    left = end - arc
-    while left > 1:
-        half = left >> np.uint64(1)
-        arc += half * np.uint64(slice_ends[arc + half - np.uint64(1)] <= draw)
-        left -= half
-    return arc

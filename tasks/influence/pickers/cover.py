@@ -1,99 +1,108 @@
-"""The nodes that touch the most sets of a sample, picked greedily.
-
-With `by_size`, a set counts as often as it has nodes; otherwise once.
-"""
+"""The nodes that touch the most sets of a sample, picked greedily."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from spreadlab.tasks.influence.pickers.greedy import greedy
-from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.influence.spreading.reverse_sets import FIRST, LARGE, NODE
+from spreadlab.tasks.jit.compiled import kernel
 
 
 class Cover(NamedTuple):
+    """`hits` is (k, 2): the small and the large sets that each pick is the first to touch.
+
+    `promise` says of every node how close it comes to being the first pick, or the next.
+    """
+
     nodes: np.ndarray
-    touched: int
+    hits: np.ndarray
+    promise: np.ndarray
 
 
-def cover(sample: np.ndarray, by_size: bool, k: int, tie_order: np.ndarray) -> Cover:
-    """Only likely picks get a list of their sets: all lists would cost more than the sample."""
-    n = len(tie_order)
-    memberships = _tally(sample, n, False)
-    gains = _tally(sample, n, True) if by_size else memberships.copy()
-    covered = np.zeros(len(sample), bool)
-    sets_of: dict[int, np.ndarray] = {}
-    gained: list[int] = []
+def cover(
+    sample: np.ndarray,
+    counts: np.ndarray,
+    weight: int,
+    worth: np.ndarray,
+    k: int,
+    tie_order: np.ndarray,
+) -> Cover:
+    """A node gains its `worth` from a set, and `weight` times that from a large one.
+
+    `counts` is the sample's `tally`. Only likely picks get a list of their entries.
+    """
+    gains, covered = worth * (counts @ np.array([1, weight])), np.zeros(len(sample), bool)
+    at_first = gains / max(gains.max(), 1)
+    listed, hits = np.zeros(len(gains), bool), []
+    keys = np.empty(0, np.int64)
 
     def take(node: int) -> None:
-        gained.append(int(gains[node]))
-        if not gains[node]:
-            return
-        if node not in sets_of:
-            shortlist = np.union1d(np.argsort(-gains)[: 4 * k + 64], [node])
-            firsts = 1 + np.cumsum(memberships[shortlist]) - memberships[shortlist]
-            ends = np.zeros(n, np.uint32)
-            ends[shortlist] = firsts
-            lists = _list_sets(sample, covered, ends, 1 + memberships[shortlist].sum())
-            sets_of.clear()
-            for each, first in zip(shortlist.tolist(), firsts.tolist(), strict=True):
-                sets_of[each] = lists[first : ends[each]]
-        _strike(sample, by_size, sets_of[node], covered, gains)
+        nonlocal keys
+        if gains[node] and not listed[node]:
+            listed[:] = False
+            listed[np.argsort(-gains)[: 2 * k + 64]] = listed[node] = True
+            keys = np.sort(_entries(sample, covered, listed, counts[listed].sum()))
+        hits.append(_strike(sample, weight, worth, keys, node, covered, gains))
 
-    return Cover(greedy(gains, k, tie_order, take), sum(gained))
+    nodes = greedy(gains, k, tie_order, take)
+    return Cover(nodes, np.array(hits), np.maximum(at_first, gains / max(gains.max(), 1)))
 
 
 @kernel
-def touched(sample: np.ndarray, by_size: bool, chosen: np.ndarray) -> tuple[int, int]:
-    """How many of the sets hold a node that the mask `chosen` marks, and how many there are."""
-    hits = total = start = 0
-    while start < len(sample):
-        size, hit = sample[start], False
-        for node in _members(sample, start):
-            hit |= chosen[node]
-        count = size if by_size else 1
-        hits, total, start = hits + hit * count, total + count, start + 1 + size
-    return hits, total
+def among(sample: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """The sample with only the nodes of the mask `kept`. It takes the place of the one given."""
+    filled = first = 0
+    for entry in sample:
+        first |= entry & FIRST
+        sample[filled], stays = entry | first, kept[entry & NODE]
+        filled, first = filled + stays, first * (not stays)
+    return sample[:filled]
 
 
 @kernel
-def _tally(sample: np.ndarray, n: int, by_size: bool) -> np.ndarray:
-    counts, start = np.zeros(n, np.int64), 0
-    while start < len(sample):
-        size = sample[start]
-        for node in _members(sample, start):
-            counts[node] += size if by_size else 1
-        start += 1 + size
+def tally(sample: np.ndarray, n: int) -> np.ndarray:
+    """(N, 2): the small and the large sets that each node is in."""
+    counts = np.zeros((n, 2), np.int32)
+    for entry in sample:
+        counts[entry & NODE, entry // LARGE & 1] += 1
     return counts
 
 
 @kernel
-def _list_sets(sample: np.ndarray, covered: np.ndarray, ends: np.ndarray, room: int) -> np.ndarray:
-    """Adds where each uncovered set starts to the lists of its nodes.
-
-    Nodes without a list all write to place 0, which is faster than to ask whether they have one.
-    """
-    lists, start = np.empty(room, np.int32), 0
-    while start < len(sample):
-        if not covered[start]:
-            for node in _members(sample, start):
-                lists[ends[node]] = start
-                ends[node] += ends[node] > 0
-        start += 1 + sample[start]
-    return lists
+def _entries(sample: np.ndarray, covered: np.ndarray, listed: np.ndarray, room: int) -> np.ndarray:
+    """Of the listed nodes, where not yet covered: each as its node above 32 bits of its place."""
+    keys, count = np.empty(room + 1, np.int64), np.uint64(0)
+    for place, entry in enumerate(sample):
+        if listed[entry & NODE] and not covered[place]:
+            keys[count], count = (entry & NODE) << 32 | place, count + np.uint64(1)
+    return keys[:count]
 
 
 @kernel
 def _strike(
-    sample: np.ndarray, by_size: bool, starts: np.ndarray, covered: np.ndarray, gains: np.ndarray
-) -> None:
-    for start in starts:
-        if not covered[start]:
-            covered[start], size = True, sample[start]
-            for node in _members(sample, start):
-                gains[node] -= size if by_size else 1
-
-
-@inlined
-def _members(sample: np.ndarray, start: int) -> np.ndarray:
-    return sample[start + 1 : start + 1 + sample[start]]
+    sample: np.ndarray,
+    weight: int,
+    worth: np.ndarray,
+    keys: np.ndarray,
+    node: int,
+    covered: np.ndarray,
+    gains: np.ndarray,
+) -> tuple[int, int]:
+    """Covers the node's sets, takes them off their nodes' gains, and counts the small and large."""
+    sets = large = 0
+    for key in keys[np.searchsorted(keys, node << 32) : np.searchsorted(keys, node + 1 << 32)]:
+        place = key & 2**32 - 1
+        if covered[place]:
+            continue
+        while sample[place] < FIRST:
+            place -= 1
+        is_large = sample[place] & LARGE != 0
+        sets, large = sets + 1, large + is_large
+        while True:
+            member = sample[place] & NODE
+            gains[member] -= worth[member] * (weight if is_large else 1)
+            covered[place], place = True, place + 1
+            if place == len(sample) or sample[place] >= FIRST:
+                break
+    return sets - large, large

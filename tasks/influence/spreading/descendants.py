@@ -7,7 +7,7 @@ counts follow from a child's; the others take a search, which never enters the l
 import numpy as np
 
 from spreadlab.tasks.influence.spreading.live_links import links_in
-from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.jit.compiled import kernel
 
 
 @kernel
@@ -29,9 +29,7 @@ def descendant_counts(n: int, arcs: np.ndarray, rows: np.ndarray) -> np.ndarray:
         count = _strong_components(indptr, heads, component, members)
         sizes, starts = np.zeros(count, np.int32), np.zeros(count + 1, np.int32)
         children = _condensed(indptr, heads, component, members, sizes, starts)
-        hub = int(sizes.argmax())
-        _fold_trees(starts, children, sizes)
-        counts = _counts(starts, children, sizes, hub)
+        counts = _counts(starts, children, sizes, int(sizes.argmax()) if n else 0)
         for node in range(n):
             totals[node] += counts[component[node]]
     return totals
@@ -102,24 +100,6 @@ def _condensed(
 
 
 @kernel
-def _fold_trees(starts: np.ndarray, children: np.ndarray, sizes: np.ndarray) -> None:
-    """A childless child with one parent is added to that parent's size, and its link dropped."""
-    parents = np.zeros(len(sizes), np.int32)
-    for child in children:
-        parents[child] += 1
-    kept = first = 0
-    for parent in range(len(sizes)):
-        for link in range(first, starts[parent + 1]):
-            child = children[link]
-            if parents[child] == 1 and starts[child] == starts[child + 1]:
-                sizes[parent] += sizes[child]
-            else:
-                children[kept] = child
-                kept += 1
-        first, starts[parent + 1] = starts[parent + 1], kept
-
-
-@kernel
 def _counts(starts: np.ndarray, children: np.ndarray, sizes: np.ndarray, hub: int) -> np.ndarray:
     """What lies below the largest component, `hub`, is counted once for all that lie above it."""
     n = len(sizes)
@@ -132,35 +112,17 @@ def _counts(starts: np.ndarray, children: np.ndarray, sizes: np.ndarray, hub: in
         if parent != hub and last - first < 2:
             counts[parent] += counts[children[first]] if last > first else 0
             continue
-        above = above_hub[parent]
-        found = _search(starts, children, parent, above, below_hub, seen_from, queue)
+        above, queue[0], place, found = above_hub[parent], parent, 0, 1
         counts[parent] = counts[hub] if above else 0
-        for place in range(found):
-            counts[parent] += sizes[queue[place]]
+        while place < found:
+            node, place = queue[place], place + 1
+            counts[parent] += sizes[node]
+            for link in range(starts[node], starts[node + 1]):
+                child = children[link]
+                if seen_from[child] != parent and not (above and below_hub[child]):
+                    queue[found], seen_from[child], found = child, parent, found + 1
         if parent == hub:
             above_hub[hub] = True
             for place in range(found):
                 below_hub[queue[place]] = True
     return counts
-
-
-@inlined
-def _search(
-    starts: np.ndarray,
-    children: np.ndarray,
-    root: int,
-    above_hub: bool,
-    below_hub: np.ndarray,
-    seen_from: np.ndarray,
-    queue: np.ndarray,
-) -> int:
-    queue[0], place, found = root, 0, 1
-    while place < found:
-        parent = queue[place]
-        for link in range(starts[parent], starts[parent + 1]):
-            child = children[link]
-            if seen_from[child] != root and not (above_hub and below_hub[child]):
-                queue[found], seen_from[child] = child, root
-                found += 1
-        place += 1
-    return found

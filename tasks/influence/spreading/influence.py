@@ -4,29 +4,36 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from spreadlab.tasks.influence.spreading.components import component_sizes, edge_lottery
-from spreadlab.tasks.influence.spreading.descendants import descendant_counts
-from spreadlab.tasks.influence.spreading.live_links import Batch, batches, by_run, outgoing_lottery
+from spreadlab.tasks.influence.spreading.cascades import by_reverse_sets
+from spreadlab.tasks.influence.spreading.components import component_sizes, subtree_sizes
+from spreadlab.tasks.influence.spreading.giant import by_descendants
+from spreadlab.tasks.influence.spreading.live_links import (
+    Batch,
+    batches,
+    by_run,
+    edge_lottery,
+    incoming_lottery,
+)
 from spreadlab.tasks.influence.spreading.models import Contagion
 from spreadlab.tasks.threads import in_parts
 
 
 def influences(contagion: Contagion, runs: int, rng: np.random.Generator) -> np.ndarray:
-    """For every node. One draw of the live links is a run for all of them."""
     return outbreak_totals(contagion, batches(runs, rng)) / runs
 
 
 def outbreak_totals(contagion: Contagion, of: Sequence[Batch]) -> np.ndarray:
-    """Each node's outbreaks added up: whole numbers, so that any split gives the same sum."""
-    network = contagion.network
-    outbreaks: Callable[[int, np.ndarray, np.ndarray], np.ndarray]
+    """Each node's outbreaks added up. Nothing is rounded, so that any split gives the same sum."""
+    return np.asarray(sum(in_parts(_route(contagion), of, "outbreaks")))
+
+
+def _route(contagion: Contagion) -> Callable[[Batch], np.ndarray]:
+    network, links = contagion.network, contagion.network.incoming
     if contagion.mutual:
-        outbreaks, lottery, ends = component_sizes, edge_lottery(contagion), network.edges
+        count, ends, lottery = component_sizes, network.edges, edge_lottery(contagion)
+    elif contagion.exclusive:
+        count, lottery = subtree_sizes, incoming_lottery(contagion)
+        ends = np.column_stack([links.indices, links.owners])
     else:
-        outbreaks, lottery = descendant_counts, outgoing_lottery(contagion)
-        ends = np.column_stack([network.outgoing.owners, network.outgoing.indices])
-
-    def total(batch: Batch) -> np.ndarray:
-        return outbreaks(network.n_nodes, ends, by_run(lottery.live(batch))[: batch.runs])
-
-    return np.asarray(sum(in_parts(total, of, "outbreaks")))
+        return by_reverse_sets(contagion) if contagion.shared else by_descendants(contagion)
+    return lambda batch: count(network.n_nodes, ends, by_run(lottery.live(batch))[: batch.runs])

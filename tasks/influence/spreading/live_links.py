@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spreadlab.tasks.graph.search import WORD
 from spreadlab.tasks.influence.spreading.models import Contagion
 from spreadlab.tasks.jit.bits import lowest_bit, without_lowest_bit
 from spreadlab.tasks.jit.compiled import inlined, kernel
 
-WORD = 64
 _DIGITS = 32
 CERTAIN = 2**_DIGITS
 
@@ -18,6 +18,10 @@ class Batch(NamedTuple):
 
     key: np.uint64
     runs: int
+
+    @property
+    def everywhere(self) -> np.uint64:
+        return np.uint64(2**self.runs - 1)
 
 
 def batches(runs: int, rng: np.random.Generator) -> list[Batch]:
@@ -38,7 +42,7 @@ class Lottery(NamedTuple):
 
     def live(self, batch: Batch) -> np.ndarray:
         """uint64, a word for each link."""
-        return _live(*self, batch.key, np.uint64(2**batch.runs - 1))
+        return _live(*self, batch.key, batch.everywhere)
 
 
 def incoming_lottery(contagion: Contagion) -> Lottery:
@@ -47,25 +51,21 @@ def incoming_lottery(contagion: Contagion) -> Lottery:
     widths = (contagion.chances * CERTAIN).astype(np.int64)
     if not contagion.exclusive:
         return Lottery(np.arange(len(widths), dtype=np.int32), np.zeros_like(widths), widths)
-    before, targets = np.cumsum(widths) - widths, links.owners
-    low = before - before[links.indptr[targets]]
-    return Lottery(targets, low, low + widths)
+    high = slice_ends(links.indptr, widths)
+    return Lottery(links.owners, high - widths, high)
 
 
 def outgoing_lottery(contagion: Contagion) -> Lottery:
     """For `network.outgoing`."""
-    network = contagion.network
-    order = _by_source(network.incoming.indices, network.outgoing.indptr.copy())
-    return incoming_lottery(contagion).take(order)
+    sources = contagion.network.incoming.indices.astype(np.int64)
+    by_source = np.sort(sources << 32 | np.arange(len(sources))).astype(np.int32)
+    return incoming_lottery(contagion).take(by_source)
 
 
-@kernel
-def _by_source(sources: np.ndarray, next_place: np.ndarray) -> np.ndarray:
-    order = np.empty(len(sources), np.int32)
-    for link, source in enumerate(sources):
-        order[next_place[source]] = link
-        next_place[source] += 1
-    return order
+def edge_lottery(contagion: Contagion) -> Lottery:
+    """For `network.edges`."""
+    links = contagion.network.incoming
+    return incoming_lottery(contagion).take(np.flatnonzero(links.owners < links.indices))
 
 
 @kernel
@@ -95,14 +95,14 @@ def _below(first: np.uint64, bound: int, runs: np.uint64) -> np.uint64:
         for _ in range(4):
             digit -= 1
             ones = np.uint64(-(bound >> digit & 1))
-            differing = unsettled & (_random_word(first + np.uint64(digit)) ^ ones)
+            differing = unsettled & (random_word(first + np.uint64(digit)) ^ ones)
             below |= differing & ones
             unsettled ^= differing
     return below
 
 
 @inlined
-def _random_word(counter: np.uint64) -> np.uint64:
+def random_word(counter: np.uint64) -> np.uint64:
     """SplitMix64 (Steele, Lea and Flood, 2014), which can start anywhere in its stream."""
     word = counter * np.uint64(0x9E3779B97F4A7C15)
     word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -113,8 +113,7 @@ def _random_word(counter: np.uint64) -> np.uint64:
 @kernel
 def by_run(live: np.ndarray) -> np.ndarray:
     """The same bits turned over: (64, ⌈links / 64⌉), a row for each run."""
-    rows = np.empty((WORD, -(-len(live) // WORD)), np.uint64)
-    block = np.empty(WORD, np.uint64)
+    rows, block = np.empty((WORD, -(-len(live) // WORD)), np.uint64), np.empty(WORD, np.uint64)
     for column in range(rows.shape[1]):
         block[:] = 0
         for link in range(column * WORD, min(column * WORD + WORD, len(live))):
@@ -136,3 +135,24 @@ def links_in(row: np.ndarray, links: np.ndarray) -> np.ndarray:
             count += 1
             word = without_lowest_bit(word)
     return links[:count]
+
+
+@kernel
+def slice_ends(indptr: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Lays each node's links end to end from 0, and gives where each one's slice ends."""
+    ends = widths.copy()
+    for node in range(len(indptr) - 1):
+        for link in range(np.int64(indptr[node]) + 1, np.int64(indptr[node + 1])):
+            ends[link] += ends[link - 1]
+    return ends
+
+
+@inlined
+def slice_of(draw: float, ends: np.ndarray, link: np.uint64, last: np.uint64) -> np.uint64:
+    """The link before `last` whose slice holds the draw. It bisects without a branch to foresee."""
+    left = last - link
+    while left > 1:
+        half = left >> np.uint64(1)
+        link += half * np.uint64(ends[link + half - np.uint64(1)] <= draw)
+        left -= half
+    return link

@@ -21,12 +21,14 @@ class Contagion:
 
     Attributes:
         chances: that a link is live, for each of `network.incoming`.
+        shared: the chances of the links into a node add up to 1.
         exclusive: at most one of the links into a node is live. Otherwise they are independent.
         mutual: a link has the same chance both ways, so one draw can serve for both.
     """
 
     network: Network
     chances: np.ndarray
+    shared: bool = False
     exclusive: bool = False
     mutual: bool = False
 
@@ -46,12 +48,14 @@ def sir(
 
 def weighted_cascade(network: Network) -> Contagion:
     """A link is tried once, and its chance is its share of the strength that enters its target."""
-    return Contagion(network, _shares(network))
+    # With one link into a node at most, that link is certain, and this is the threshold model.
+    is_forest = bool(network.incoming.degrees.max() < 2)
+    return Contagion(network, _shares(network), shared=True, exclusive=is_forest)
 
 
 def threshold(network: Network) -> Contagion:
     """A node follows once the shares of its active neighbours pass a uniform threshold."""
-    return Contagion(network, _shares(network), exclusive=True)
+    return Contagion(network, _shares(network), shared=True, exclusive=True)
 
 
 SPREADS: dict[str, Callable[..., Contagion]] = {

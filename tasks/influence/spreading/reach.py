@@ -5,11 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spreadlab.tasks.graph.links import Links
+from spreadlab.tasks.graph.search import unsigned_lists
 from spreadlab.tasks.influence.spreading.live_links import WORD, Batch, batches, outgoing_lottery
 from spreadlab.tasks.influence.spreading.models import Contagion
 from spreadlab.tasks.jit.bits import lowest_bit, without_lowest_bit
 from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.jit.prefetch import prefetch
 from spreadlab.tasks.threads import in_parts
+
+_REACHED, _WAITING = 0, 1
+_AHEAD, _AT_ONCE = 8, 2048
 
 
 class Reach(NamedTuple):
@@ -26,51 +32,94 @@ def reaches(
     links, lottery = contagion.network.outgoing, outgoing_lottery(contagion)
 
     def sums(batch: Batch) -> np.ndarray:
-        live, everywhere = lottery.live(batch), np.uint64(2**batch.runs - 1)
-        return np.array(
-            [_growth(links.indptr, links.indices, live, order, everywhere) for order in orders]
-        )
+        live = lottery.live(batch)
+        of_runs = [_growth(_search(links, live), order, batch.everywhere) for order in orders]
+        return np.array([np.sum(of_runs, axis=2), np.square(of_runs).sum(axis=2)], float)
 
-    total = np.asarray(sum(in_parts(sums, batches(runs, rng), "reach")))
-    mean, mean_square = total[:, 0] / runs, total[:, 1] / runs
+    mean, mean_square = np.divide(sum(in_parts(sums, batches(runs, rng), "reach")), runs)
     return Reach(mean, np.sqrt(np.maximum(mean_square - mean**2, 0) / (runs - 1 or np.nan)))
 
 
-@kernel
-def _growth(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    live: np.ndarray,
-    order: np.ndarray,
-    everywhere: np.uint64,
-) -> np.ndarray:
-    """(2, nodes of `order`): the sum over the runs of the outbreak so far, and of its square.
+def reached_from(
+    links: Links, live: np.ndarray, nodes: np.ndarray, runs: np.ndarray | np.uint64
+) -> tuple[np.ndarray, np.ndarray]:
+    """With `nodes` starting in `runs`: in which runs each node is reached, and how many in each."""
+    search = _search(links, live)
+    search.queues[0, : len(nodes)], search.runs[nodes] = nodes, np.reshape(runs, (-1, 1))
+    _spread(search, len(nodes))
+    return search.runs[:, _REACHED], search.sizes
 
-    One search serves all runs. A node waits in a circular queue with the runs in which it has
-    been reached and has not yet passed that on.
+
+class _Search(NamedTuple):
+    """One search serves 64 runs.
+
+    Attributes:
+        runs: (N, 2): those in which a node is reached, and in which it has yet to pass that on.
+        sizes: how many nodes each run has reached.
+        queues: (2, N + 1): the nodes that wait in this round, and in the next.
+        heads, words: where the links that are being followed lead, and in which runs.
     """
-    n = len(indptr) - 1
-    reached, waiting = np.zeros(n, np.uint64), np.zeros(n, np.uint64)
-    queue, sizes = np.empty(n + 1, np.int32), np.zeros(WORD, np.int64)
-    sums = np.empty((2, len(order)))
-    for place, spreader in enumerate(order):
-        waiting[spreader], reached[spreader] = everywhere & ~reached[spreader], everywhere
-        queue[0], front, back = spreader, 0, 1
-        while front != back:
-            node, front = queue[front], 0 if front == n else front + 1
-            runs, waiting[node] = waiting[node], 0
-            for link in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
-                if not runs & live[link]:
-                    continue
-                neighbor = indices[link]
-                fresh = runs & live[link] & ~reached[neighbor]
-                if fresh:
-                    if not waiting[neighbor]:
-                        queue[back], back = neighbor, 0 if back == n else back + 1
-                    waiting[neighbor] |= fresh
-                    reached[neighbor] |= fresh
-            while runs:
-                sizes[lowest_bit(runs)] += 1
-                runs = without_lowest_bit(runs)
-        sums[0, place], sums[1, place] = sizes.sum(), (sizes * sizes).sum()
-    return sums
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    live: np.ndarray
+    runs: np.ndarray
+    sizes: np.ndarray
+    queues: np.ndarray
+    heads: np.ndarray
+    words: np.ndarray
+
+
+def _search(links: Links, live: np.ndarray) -> _Search:
+    n, room = len(links.indptr) - 1, len(live) + 1
+    state = np.zeros((n, 2), np.uint64), np.zeros(WORD, np.int64), np.zeros((2, n + 1), np.uint32)
+    room_for_links = np.empty(room, np.uint32), np.empty(room, np.uint64)
+    return _Search(*unsigned_lists(links), live, *state, *room_for_links)
+
+
+@kernel
+def _growth(search: _Search, order: np.ndarray, everywhere: np.uint64) -> np.ndarray:
+    """(nodes of `order`, 64): each run's outbreak so far."""
+    sizes, runs = np.empty((len(order), WORD), np.int64), search.runs
+    for place, node in enumerate(order):
+        runs[node, _WAITING], runs[node, _REACHED] = everywhere & ~runs[node, _REACHED], everywhere
+        search.queues[0, 0] = node
+        _spread(search, 1)
+        sizes[place] = search.sizes
+    return sizes
+
+
+@kernel
+def _spread(search: _Search, count: int) -> None:
+    """Goes on until no node waits. Links are listed before they are followed, so that the reads
+    from memory overlap, and a long queue is put in the order of the nodes."""
+    indptr, indices, live, runs, sizes, queues, heads, words = search
+    now, later = queues[0], queues[1]
+    while count:
+        if count > len(runs) // 16:
+            count = 0
+            for node in range(len(runs)):
+                now[count], count = node, count + (runs[node, _WAITING] != 0)
+        n_later = n_links = 0
+        for place in range(count):
+            soon = now[min(place + _AHEAD, count - 1)]
+            prefetch(live, indptr[soon])
+            prefetch(indices, indptr[soon])
+            node = now[place]
+            waiting, runs[node, _WAITING] = runs[node, _WAITING], 0
+            for link in range(indptr[node], indptr[node + np.uint32(1)]):
+                heads[n_links], words[n_links] = indices[link], waiting & live[link]
+                n_links += words[n_links] != 0
+            while waiting:
+                sizes[lowest_bit(waiting)] += 1
+                waiting = without_lowest_bit(waiting)
+            if n_links >= _AT_ONCE or place == count - 1:
+                for link in range(n_links):
+                    prefetch(runs, heads[min(link + 4 * _AHEAD, n_links - 1)])
+                    head = heads[link]
+                    fresh, waiting = words[link] & ~runs[head, _REACHED], runs[head, _WAITING]
+                    later[n_later], n_later = head, n_later + ((fresh != 0) & (waiting == 0))
+                    runs[head, _WAITING] = waiting | fresh
+                    runs[head, _REACHED] |= fresh
+                n_links = 0
+        now, later, count = later, now, n_later

@@ -1,151 +1,145 @@
-"""Reverse-reachable sets: for a random node in a random run, the nodes that would have reached it.
+"""Reverse-reachable sets: for one node in one run, the nodes that would have reached it.
 
 The share of these sets that some spreaders touch is the share of the network that they reach
-(Borgs, Brautbar, Chayes and Lucier, 2014). A *sample* is one uint32 array that holds, set after
-set, a size and then that many nodes.
+(Borgs, Brautbar, Chayes and Lucier, 2014).
+
+A coin for each link would be slow. Instead the links into a node are laid end to end, each as wide
+as its hazard −ln(1 − chance), a Poisson number of darts is thrown, and the links hit are live. If
+at most one can be live, each is as wide as its chance, and there is one dart.
+
+A *sample* is one uint32 array of set after set. An entry is a node, with flags in its highest bits.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from spreadlab.tasks.influence.spreading.components import find_components
-from spreadlab.tasks.influence.spreading.live_links import CERTAIN, incoming_lottery
+from spreadlab.tasks.influence.spreading.live_links import (
+    CERTAIN,
+    random_word,
+    slice_ends,
+    slice_of,
+)
 from spreadlab.tasks.influence.spreading.models import Contagion
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.jit.prefetch import prefetch
 
-Sampler = Callable[[np.random.Generator], np.ndarray]
+# The first of its set; a root, or with a live link to it; in a set of more than `SMALL` nodes.
+FIRST, DIRECT, LARGE = 1 << 31, 1 << 30, 1 << 29
+NODE, SMALL = LARGE - 1, 64
 
-_LEAST_ENTRIES = 2**14
-_LANES = 16
-# Says that the links into a node have one chance, which spares the kernels a read from memory.
-_EVEN = np.empty(0)
-
-
-def sampler(contagion: Contagion) -> Sampler:
-    """Each call gives a sample of at least as many entries as the network has nodes.
-
-    Where the contagion is `mutual`, a component is the set of each of its nodes, so it is kept
-    once and stands for as many sets as it has nodes. A large outbreak then costs no more than any.
-    """
-    network, chances = contagion.network, contagion.chances
-    n, links = network.n_nodes, network.incoming
-    entries = max(_LEAST_ENTRIES, n)
-    if contagion.mutual:
-        edges, of_edges = network.edges, chances[links.owners < links.indices]
-        return lambda rng: _components(n, edges, of_edges, entries // n, rng)
-    if contagion.exclusive:
-        cumulative = incoming_lottery(contagion).high / CERTAIN if network.weighting else _EVEN
-        return lambda rng: _walks(links.indptr, links.indices, cumulative, entries, rng)
-    highest = np.zeros(n)
-    linked = links.degrees > 0
-    highest[linked] = np.maximum.reduceat(chances, links.indptr[:-1][linked])
-    hazards = -np.log1p(-np.minimum(highest, np.nextafter(1, 0)))
-    kept = chances / highest[links.owners] if network.weighting else _EVEN
-    return lambda rng: _searches(links.indptr, links.indices, hazards, kept, entries, rng)
+_LANES = 32
+# Darts come in volleys of this mean, so that one table serves all nodes. The surplus falls wide.
+_VOLLEY, _MOST_DARTS = 1.4, 16
+_POISSON = np.cumsum([_VOLLEY**darts / math.factorial(darts) for darts in range(_MOST_DARTS)])
+_AT_MOST = (_POISSON / _POISSON[-1] * (CERTAIN - 1)).astype(np.uint32)
+# A node's links, how many volleys they get (0: one dart), and how wide these fall, in mean links.
+_BOARD = np.dtype([("first", "u4"), ("links", "u4"), ("volleys", "u4"), ("span", "f4")])
 
 
-@kernel
-def _components(
-    n: int, edges: np.ndarray, chances: np.ndarray, runs: int, rng: np.random.Generator
-) -> np.ndarray:
-    sample, filled = np.empty(2 * n * runs, np.uint32), 0
-    lowest, sizes, places = np.empty(n, np.uint32), np.empty(n, np.int32), np.empty(n, np.int32)
-    live = np.empty(len(edges), np.int32)
-    for _ in range(runs):
-        count = 0
-        for link in range(len(edges)):
-            live[count] = link
-            count += rng.random() < chances[link]
-        find_components(edges, live[:count], lowest, sizes)
-        for node in range(n):
-            if lowest[node] == node:
-                sample[filled], places[node] = sizes[node], filled + 1
-                filled += 1 + sizes[node]
-            sample[places[lowest[node]]] = node
-            places[lowest[node]] += 1
-    return sample[:filled].copy()
+class Sampler:
+    """Draws the sets of one contagion, each in a run of its own."""
 
+    def __init__(self, contagion: Contagion) -> None:
+        links, chances = contagion.network.incoming, contagion.chances
+        self.n_nodes = n = contagion.network.n_nodes
+        owners, one_dart = links.owners, (links.degrees < 2) | contagion.exclusive
+        widths = np.where(one_dart[owners], chances, -np.log1p(-chances.clip(0, 1 - 1 / CERTAIN)))
+        total = np.maximum(np.bincount(owners, widths, n), 1 / CERTAIN)
+        volleys, scale = np.ceil(total / _VOLLEY) * ~one_dart, links.degrees / total
+        span = np.where(one_dart, 1, volleys * _VOLLEY) * scale
+        boards = np.rec.fromarrays([links.indptr[:-1], links.degrees, volleys, span], _BOARD)
+        ends = None if links.strengths is None else slice_ends(links.indptr, widths * scale[owners])
+        self._links = np.asarray(boards), links.indices.view(np.uint32), ends, int(volleys.max())
 
-@kernel
-def _walks(
-    indptr: np.ndarray,
-    sources: np.ndarray,
-    cumulative: np.ndarray,
-    entries: int,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """With one live link into each node, a set is a walk backwards until it meets itself."""
-    n = len(indptr) - 1
-    sample, seen_in, filled = np.empty(entries + n + 1, np.uint32), np.full(n, -1, np.int32), 0
-    while filled < entries:
-        start, filled, node = filled, filled + 1, int(rng.random() * n)
-        while seen_in[node] != start:
-            sample[filled], seen_in[node] = node, start
-            filled += 1
-            first, last, draw = indptr[node], indptr[node + 1], rng.random()
-            if first == last:
-                break
-            if len(cumulative):
-                node = sources[first + np.searchsorted(cumulative[first : last - 1], draw)]
-            else:
-                node = sources[first + int(draw * (last - first))]
-        sample[start] = filled - start - 1
-    return sample[:filled].copy()
+    def pieces(self, rate: float, limit: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+        """`rate` sets from each node, on average if it is a fraction, cut off at `limit` nodes.
+
+        Each piece overwrites the last, since fresh memory would cost more than the search.
+        """
+        first, last = 0, int(rate * self.n_nodes + rng.random())
+        room = np.empty(2**20 + (_LANES + 2) * self.n_nodes, np.uint32)
+        while first < last:
+            key = rng.integers(2**64, dtype=np.uint64)
+            first, entries = _searches(*self._links, first, last, rate, limit, key, room)
+            yield room[:entries]
+
+    def sample(self, rate: float, limit: int, rng: np.random.Generator) -> np.ndarray:
+        return np.frombuffer(bytearray().join(map(bytes, self.pieces(rate, limit, rng))), np.uint32)
 
 
 @kernel
 def _searches(
-    indptr: np.ndarray,
+    boards: np.ndarray,
     sources: np.ndarray,
-    hazards: np.ndarray,
-    kept: np.ndarray,
-    entries: int,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Searches backwards, jumping from one live link to the next, however many lie between.
+    ends: np.ndarray | None,
+    most_volleys: int,
+    started: int,
+    wanted: int,
+    rate: float,
+    limit: int,
+    key: np.uint64,
+    sample: np.ndarray,
+) -> tuple[int, int]:
+    """Searches backwards while `sample` has room. Gives the next set's number, and the entries.
 
-    Each link into a node uses up that node's hazard from an exponential `wait`, and is live if the
-    wait runs out. Where chances differ, the hazard is that of the highest, and a link so found is
-    live with chance `kept`.
-
-    Each step waits for memory, so several searches take turns: a *lane* each, with a bit of `seen`.
+    Each step waits for memory, so several searches take it together: a *lane* each, with a bit of
+    `seen`. A round takes one node of each lane, in loops that have few branches to foresee.
     """
-    n, wait = len(indptr) - 1, rng.standard_exponential()
-    sample, filled = np.empty(entries + _LANES * (n + 1), np.uint32), 0
-    queues, seen = np.empty((_LANES, n + 1), np.uint32), np.zeros(n, np.uint16)
-    done, found = np.zeros(_LANES, np.uint64), np.zeros(_LANES, np.uint64)
-    while filled < entries or found.any():
-        for lane in range(_LANES):
-            if not found[lane] and filled < entries:
-                root = int(rng.random() * n)
-                queues[lane, 0], found[lane] = root, 1
+    n, one = len(boards), np.uint64(1)
+    queues, seen = np.empty((_LANES, n + 1), np.uint32), np.zeros(n, np.uint32)
+    done, found, direct, at = np.zeros((4, _LANES), np.uint64)
+    room = _LANES * _MOST_DARTS * (most_volleys + 1)
+    hits, lanes = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    finished, filled = started, 0
+    while finished < wanted:
+        n_darts = n_hits = np.uint64(0)
+        for lane in range(np.uint64(_LANES)):
+            size = found[lane]
+            direct[lane] = size if done[lane] == one else direct[lane]
+            if done[lane] == size or np.int64(size) >= limit:
+                if size:
+                    for place in range(size):
+                        flags = DIRECT * (place < direct[lane]) | LARGE * (size > SMALL)
+                        sample[np.uint64(filled) + place] = queues[lane, place] | flags
+                        seen[queues[lane, place]] ^= 1 << lane
+                    sample[filled] |= FIRST
+                    filled, finished = filled + min(int(np.int64(size)), limit), finished + 1
+                    wanted = started if filled + _LANES * n > len(sample) else wanted
+                done[lane] = found[lane] = 0
+                if started == wanted:
+                    continue
+                key, share = key + one, np.uint32(random_word(key)) / CERTAIN
+                root = min(int((started + share * min(rate * n - started, 1)) / rate), n - 1)
+                queues[lane, 0], found[lane], started = root, 1, started + 1
                 seen[root] |= 1 << lane
-            if found[lane]:
-                prefetch(sources, indptr[queues[lane, done[lane]]])
-        for lane in range(_LANES):
-            if not found[lane]:
-                continue
-            node, size = queues[lane, done[lane]], found[lane]
-            link, last, hazard = indptr[node], indptr[node + np.uint32(1)], hazards[node]
-            while wait < (last - link) * hazard:
-                link = min(link + int(wait / hazard), last - 1)
-                source, wait = np.uint32(sources[np.uint64(link)]), rng.standard_exponential()
-                if not len(kept) or rng.random() < kept[link]:
-                    prefetch(indptr, source)
-                    prefetch(hazards, source)
-                    queues[lane, size] = source
-                    size += np.uint64(not seen[source] >> lane & 1)
-                    seen[source] |= 1 << lane
-                link += 1
-            wait -= (last - link) * hazard
-            done[lane], found[lane] = done[lane] + np.uint64(1), size
-            if done[lane] == size:
-                sample[filled], done[lane], found[lane] = size, 0, 0
-                for place in range(size):
-                    filled += 1
-                    sample[np.uint64(filled)] = queues[lane, place]
-                    seen[queues[lane, place]] ^= 1 << lane
-                filled += 1
-    return sample[:filled].copy()
+            at[lane], done[lane] = queues[lane, done[lane]], done[lane] + one
+            board = boards[at[lane]]
+            if ends is not None:
+                prefetch(ends, board.first)
+            for _ in range(max(board.volleys, 1)):
+                key, draw, darts = key + one, np.uint32(random_word(key)), np.uint64(0)
+                for dart in range(np.uint64(_MOST_DARTS)):
+                    lanes[n_darts + dart] = lane
+                    darts += np.uint64(draw > _AT_MOST[dart])
+                n_darts += darts if board.volleys else one
+        for dart in range(n_darts):
+            board, key, draw = boards[at[lanes[dart]]], key + one, np.uint32(random_word(key))
+            point, first = draw / CERTAIN * board.span, np.uint64(board.first)
+            if ends is None:
+                hits[n_hits] = first + np.uint32(point)
+            else:
+                hits[n_hits] = slice_of(point, ends, first, first + board.links)
+            prefetch(sources, hits[n_hits])
+            lanes[n_hits], n_hits = lanes[dart], n_hits + np.uint64(point < board.links)
+        for hit in range(n_hits):
+            hits[hit] = source = sources[hits[hit]]
+            prefetch(seen, source)
+            prefetch(boards, source)
+        for hit in range(n_hits):
+            source, of = hits[hit], lanes[hit]
+            queues[of, found[of]] = source
+            found[of] += np.uint64(not seen[source] >> of & 1)
+            seen[source] |= 1 << of
+    return finished, filled
