@@ -16,8 +16,9 @@ from spreadlab.tasks.influence.rankings.folding import Folded, fold
 from spreadlab.tasks.influence.rankings.split import Split
 from spreadlab.tasks.jit.aligned import aligned
 from spreadlab.tasks.jit.compiled import inlined, kernel
-from spreadlab.tasks.jit.lanes import WIDTH, at_least, bits, load, store, truths, where
+from spreadlab.tasks.jit.lanes import WIDTH, Lanes, at_least, bits, load, store, truths, where
 
+_MANY_NEIGHBORS = 24
 # Counts of paths up to this, and their reciprocals, keep their precision in a float64.
 _MOST_PATHS = 1e290
 # A search on its own carries this many bits to the exponent whenever a count outgrows them.
@@ -105,17 +106,15 @@ def _count_paths(
     rows: np.ndarray,
 ) -> bool:
     """Outwards: fill the rows with σ, the number of shortest paths. Returns whether all fit."""
-    nearer = np.zeros(len(rows), np.uint16)
+    nearer, linked = np.zeros(len(rows), np.uint16), np.empty(len(rows), np.uint32)
     most = zeros = load(np.zeros((1, WIDTH)), 0)
     for lane, source in enumerate(sources):
         rows[source, lane] = 1
     for distance in range(1, len(starts) - 1):
         _flip(nearer, nodes, words, starts, distance - 1)
         for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
-            node, word, paths = nodes[i], words[i], zeros
-            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
-                lanes = truths(word & nearer[indices[arc]])
-                paths = paths + where(lanes, load(rows, indices[arc]), 0.0)
+            node, word = nodes[i], words[i]
+            paths = _sum_neighbors(indptr, indices, node, word, nearer, rows, linked, zeros)
             store(rows, node, where(truths(word), paths, load(rows, node)))
             most = at_least(most, paths)
         _flip(nearer, nodes, words, starts, distance - 1)
@@ -138,22 +137,48 @@ def _add_dependencies(
 
     That quotient takes σ's place in the row as soon as σ has been used.
     """
-    further, table = np.zeros(len(rows), np.uint16), np.zeros((2, WIDTH))
+    further, linked = np.zeros(len(rows), np.uint16), np.empty(len(rows), np.uint32)
+    table = np.zeros((2, WIDTH))
     for lane, source in enumerate(sources):
         table[1, lane] = sizes[source]
     zeros, source_sizes, last = load(table, 0), load(table, 1), len(starts) - 2
     for distance in range(last, 0, -1):
         for i in range(np.uint64(starts[distance]), np.uint64(starts[distance + 1])):
-            node, word, total = nodes[i], words[i], zeros
-            for arc in range(indptr[node], indptr[node + np.uint32(1)]):
-                lanes = truths(word & further[indices[arc]])
-                total = total + where(lanes, load(rows, indices[arc]), 0.0)
+            node, word = nodes[i], words[i]
+            total = _sum_neighbors(indptr, indices, node, word, further, rows, linked, zeros)
             paths = load(rows, node)
             store(between, node, load(between, node) + source_sizes * (paths * total))
             store(rows, node, where(truths(word), sizes[node] / paths + total, paths))
         if distance < last:
             _flip(further, nodes, words, starts, distance + 1)
         _flip(further, nodes, words, starts, distance)
+
+
+@inlined
+def _sum_neighbors(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    node: np.uint32,
+    word: np.uint64,
+    wave: np.ndarray,
+    rows: np.ndarray,
+    linked: np.ndarray,
+    total: Lanes,
+) -> Lanes:
+    """In each lane of `word`, add the rows of the neighbours that are in the wave.
+
+    Of many neighbours most are not, so the others are first listed in `linked`.
+    """
+    first, last, count = indptr[node], indptr[node + np.uint32(1)], np.uint64(0)
+    middle = last if last - first > _MANY_NEIGHBORS else first
+    for arc in range(first, middle):
+        linked[count] = indices[arc]
+        count += np.uint64(word & wave[indices[arc]] != 0)
+    for i in range(count):
+        total = total + where(truths(word & wave[linked[i]]), load(rows, linked[i]), 0.0)
+    for arc in range(middle, last):
+        total = total + where(truths(word & wave[indices[arc]]), load(rows, indices[arc]), 0.0)
+    return total
 
 
 @inlined
