@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from spreadlab.tasks.graph import search
-from spreadlab.tasks.graph.network import Links, Network
+from spreadlab.tasks.graph.network import Arcs, Asked, Links, Network
 from spreadlab.tasks.graph.search import Totals, blocks, unsigned_lists
 from spreadlab.tasks.graph.stepping import (
     AHEAD,
@@ -91,6 +91,22 @@ def links_on_paths(
         wanted[targets] = _ALL_LANES
     rows, turns = _search(network.outgoing, sources)
     return _trace_back(*unsigned_lists(incoming), _lengths(incoming), rows, turns, wanted)
+
+
+def without_detours(network: Network) -> Network:
+    """The same shortest paths by length, on fewer links: most of a dense network's are on none.
+
+    A link goes if the way round by one of the strongest nodes is shorter, by more than rounding.
+    """
+    links, lengths = network.outgoing, _lengths(network.outgoing)
+    hubs = np.argsort(links.total_strengths, kind="stable")[-WIDTH:]
+    to_hubs, from_hubs = _search(network.incoming, hubs)[0], _search(links, hubs)[0]
+    rounding = 2.0**-50 * network.n_nodes * lengths.sum()
+    is_detour = _has_way_round(*unsigned_lists(links), lengths - rounding, to_hubs, from_hubs)
+    arcs = Arcs(links.owners, links.indices, lengths, network.directed).take(~is_detour)
+    arcs = arcs if network.directed else arcs.take(arcs.tails < arcs.heads)
+    asked = Asked(network.directed, "length")
+    return Network.from_edges(network.labels, arcs.tails, arcs.heads, given=arcs, asked=asked)
 
 
 def _lengths(links: Links) -> np.ndarray:
@@ -198,6 +214,21 @@ def _trace_back(
                 wanted[before] |= lanes
                 word ^= lanes
     return links[:count]
+
+
+@kernel
+def _has_way_round(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    lengths: np.ndarray,
+    to_hubs: np.ndarray,
+    from_hubs: np.ndarray,
+) -> np.ndarray:
+    found = np.empty(len(indices), np.bool_)
+    for node in range(len(to_hubs)):
+        for arc in range(indptr[node], indptr[node + 1]):
+            found[arc] = bits(load(to_hubs, node) + load(from_hubs, indices[arc]) < lengths[arc])
+    return found
 
 
 @kernel

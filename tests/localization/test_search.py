@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from spreadlab.tasks.graph import paths, search
 from spreadlab.tasks.graph.convert import to_network
+from spreadlab.tasks.jit.lanes import WIDTH
 
 
 def check_against_scipy(network, sources):
@@ -69,6 +70,19 @@ def test_distances_by_direction_and_length_are_dijkstras_to_the_bit(case):
     found, finite = paths.totals(network, sources), np.where(expected < np.inf, expected, 0)
     assert found.reached.tolist() == (expected < np.inf).sum(axis=0).tolist()
     np.testing.assert_allclose([found.distance, found.farthest], [finite.sum(0), finite.max(0)])
+
+
+@given(rich_graphs(max_nodes=40, weighted=True))
+def test_only_links_on_no_shortest_path_are_detours(case):
+    _, network = case
+    whole = network.outgoing.to_scipy(network.outgoing.lengths).toarray()
+    fewer = paths.without_detours(network).outgoing
+    kept = fewer.to_scipy(fewer.lengths).toarray()
+    is_shortest = whole == shortest_path(whole)
+    assert np.array_equal(kept[is_shortest], whole[is_shortest])
+    assert np.array_equal(kept[kept > 0], whole[kept > 0])
+    if network.n_nodes <= WIDTH:  # Then every node is a hub.
+        assert not kept[whole > shortest_path(whole) + 1e-6].any()
 
 
 @pytest.mark.parametrize("shortest", [0.5, 1e-20])

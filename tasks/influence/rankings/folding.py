@@ -14,6 +14,7 @@ import numpy as np
 
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.ordering import close_together
+from spreadlab.tasks.graph.paths import without_detours
 from spreadlab.tasks.graph.search import WORD
 from spreadlab.tasks.jit.compiled import kernel
 
@@ -86,7 +87,8 @@ def fold(network: Network) -> Folded:
         children = parents = np.empty(0, np.int64)
         if network.is_plain:
             children, parents = _peel_leaves(network.indptr, network.indices, degrees, sizes)
-        core = _clustered(network, np.flatnonzero(degrees))
+        searched = without_detours(network) if network.weighting else network
+        core = _clustered(searched, np.flatnonzero(degrees))
         component_sizes = np.bincount(network.components)[network.components]
         _folded[network] = Folded(core, children, parents, sizes, component_sizes)
     return _folded[network]

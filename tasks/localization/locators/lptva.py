@@ -7,6 +7,7 @@ import numpy as np
 
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.ordering import close_together
+from spreadlab.tasks.graph.paths import without_detours
 from spreadlab.tasks.localization.locators.batches import score_largest_component
 from spreadlab.tasks.localization.locators.likelihood import Likelihood
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
@@ -25,7 +26,10 @@ def lptva(network_map: NetworkMap, reports: Sequence[Observations]) -> np.ndarra
 
 
 def _score_all(network: Network, reports: list[Observations]) -> list[np.ndarray]:
-    likelihood, suspects = Likelihood(network, reports), network.largest_component
-    in_turn = close_together(network, suspects) if network.weighting else suspects
+    suspects = in_turn = network.largest_component
+    if network.weighting:
+        network = without_detours(network)
+        in_turn = close_together(network, suspects)
+    likelihood = Likelihood(network, reports)
     likelihood.evaluate(in_turn, "LPTVA")
     return [likelihood.scores(report, suspects) for report in range(len(reports))]
