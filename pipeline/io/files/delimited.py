@@ -13,6 +13,7 @@ SPACES = " "
 WHOLE_LINES = "\x1f"
 LONGEST_LINE = 2**22
 
+_FIRST_ROWS = re.compile(rb"(?:(?:[ \t]*+(?:[#%].*+)?\n){,9999}+.*+\n?){,120}")
 _ANY_COMMENT = rb"\n[ \t]*[#%].*"
 # Where labels are text, `#tag` is one, so a comment's mark must stand apart.
 _CLEAR_COMMENT = rb"\n[ \t]*[#%](?![^\s#%!=*-]).*"
@@ -77,11 +78,11 @@ class Delimited(NamedTuple):
 
 def _first_lines(text: bytes) -> list[str]:
     """120 rows, or fewer long ones, with the comments and empty lines among them."""
-    start = text[: text.rfind(b"\n", 0, LONGEST_LINE) + 1] if len(text) > LONGEST_LINE else text
-    if len(start) < 2**16 < LONGEST_LINE < len(text):
+    found = _FIRST_ROWS.match(text, 0, 2 * LONGEST_LINE)
+    lines = found[0].split(b"\n") if found else []
+    if max(map(len, lines)) >= LONGEST_LINE:
         raise InputError(f"a line is longer than the limit of {LONGEST_LINE:,} bytes")
-    rows = re.match(rb"(?:(?:[ \t]*+(?:[#%].*+)?\n){,9999}+.*+\n?){,120}", start)
-    return rows[0].decode().split("\n") if rows else []
+    return [line.decode() for line in (lines[:-1] if found and found.end() < len(text) else lines)]
 
 
 def rows_of(lines: Iterable[str], delimiter: str) -> list[Row]:

@@ -54,7 +54,7 @@ def read_edge_list(file: Delimited, asked: Columns | None, *, ends_first: bool =
 
     linked = (ends[0] >= 0) & (ends[1] >= 0)
     possible, taken = (weight, True) if weight else weights_among(columns, (tail, head))
-    if not (weight or (taken and is_weight(possible[0].name))):
+    if possible and not (weight or (taken and is_weight(possible[0].name))):
         doubtful = _zeros_in_doubt(possible, taken, ends[:, linked])
         if doubtful and not settled:
             offers = [*(offer(tail, head, column) for column in doubtful[:3]), offer(tail, head)]
@@ -83,9 +83,10 @@ def _names_ends(row: Row, is_link: bool) -> bool:
 
 def _is_link(head: list[Row], row: Row) -> bool:
     """A name in it comes again as a label, or both its labels have the form of others."""
+    ends = row.filled[:2]
     others = {cell for each in head if each.cells != row.cells for cell in each.filled[:2]}
-    looks_alike = len(row.filled) > 1 and {*map(_form, row.filled[:2])} <= {*map(_form, others)}
-    return looks_alike or not all(map(is_value, others.intersection(row.filled[:2])))
+    looks_alike = len(ends) > 1 and all(_form(end) in map(_form, others) for end in ends)
+    return looks_alike or not all(map(is_value, others.intersection(ends)))
 
 
 def _form(label: str) -> str:

@@ -88,8 +88,10 @@ def _links(section: str, body: bytes, first_mode: int) -> np.ndarray:
         columns, _ = split(body.replace(b",", b"."), " ", 1, [0, 1, 2])
         ends = (each.texts() if (n := each.integers()) is None else n for each in columns[:2])
         words, codes = columns[2].distinct()
-        weights = [1 if re.fullmatch(_UNWEIGHTED, w) else number_or_nan(w) for w in words]
-        return np.array([*ends, np.take(weights, codes), columns[0].lines], float).T
+        weights = np.array(list(map(number_or_nan, words)))
+        for word in np.flatnonzero(np.isnan(weights)):
+            weights[word] = 1 if re.fullmatch(_UNWEIGHTED, words[word]) else np.nan
+        return np.array([*ends, weights[codes], columns[0].lines], float).T
     rows = {line: row.split() for line, row in enumerate(body.split(b"\n"), 1) if row.strip()}
     if section in ("arcslist", "edgeslist"):
         links = [(tail, head, 1, line) for line, (tail, *heads) in rows.items() for head in heads]

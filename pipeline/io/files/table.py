@@ -75,7 +75,7 @@ def layouts(
         is_sentence = file.delimiter == SPACES and len(row.filled) > max(widths)
         return len(row.filled) >= max(min(widths) - 1, min(*widths, 2)) and not is_sentence
 
-    forms = {tuple(map(is_value, row.filled)) for row in later if any(map(is_value, row.filled))}
+    forms = set(filter(any, (tuple(map(is_value, row.filled)) for row in later if top)))
     above = takewhile(lambda row: tuple(map(is_value, row.filled)) not in forms, top)
     worded = [row for row in above if fits(row) and _could_be_header(row, head)]
     given = {each.casefold() for each in wanted if not each.isdecimal()}
@@ -90,7 +90,7 @@ def layouts(
     if headers:
         return [TextTable.under(file, headers[0])]
     # With no header, only a lone cell is a title, or words above rows that start with numbers.
-    is_numbered = all(is_value(row.filled[0]) for row in later)
+    is_numbered = all(is_value(row.filled[0]) for row in later if top)
     titles = [r for r in top if len(r.filled) == 1 or (is_numbered and not is_value(r.filled[0]))]
     first = next(row for row in head if row not in titles or len(row.filled) in widths)
     with_header = [TextTable.under(file, first)] if first in worded else []
