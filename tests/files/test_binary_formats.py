@@ -84,7 +84,9 @@ def test_sif_and_json_by_position(tmp_path):
     network = sl.read_network(saved(tmp_path, "a b\tpp\tc\td\ne\n", "genes.sif"))
     assert (links_of(network), network.n_nodes) == (links(("a b", "c"), ("a b", "d")), 4)
     d3 = {"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": 1, "target": 0}]}
-    assert links_of(sl.read_network(saved(tmp_path, json.dumps(d3)))) == links("ab")
+    for ends in d3["links"], [{"source": "b", "target": "a"}]:
+        path = saved(tmp_path, json.dumps(d3 | {"links": ends}))
+        assert links_of(sl.read_network(path)) == links("ab")
 
 
 def test_a_mixed_graph_keeps_each_direction_and_loses_links_of_weight_0(tmp_path):

@@ -259,6 +259,11 @@ def test_bad_columns(read, columns, message):
         read(NAMED, columns=columns)
 
 
+def test_columns_do_not_make_a_link_of_a_second_header(read):
+    with pytest.raises(sl.InputError, match="line 3 repeats the header"):
+        read(FAULTS["joined files"][0], columns="from,to")
+
+
 def test_the_sides_of_a_bipartite_konect_file_stay_apart(read):
     network = read("% bip unweighted\n% 3 2 2\n1 1\n1 2\n2 1\n")
     assert links_of(network) == links(("L1", "R1"), ("L1", "R2"), ("L2", "R1"))

@@ -80,6 +80,13 @@ def test_the_node_and_the_time_are_found(heard, text):
     assert heard(text, NUMBERED) == {2: 4, 3: 1}
 
 
+def test_row_numbers_are_never_taken_for_nodes(heard):
+    frame = pd.DataFrame({"farm": [4, 9, 3], "day": [5, 6, 7]}, [1, 2, 3])
+    for source in frame, frame.to_csv():
+        assert heard(source, NUMBERED, skip_unknown=True) == {4: 5, 3: 7}
+    assert heard(frame, NUMBERED, columns="1,2", skip_unknown=True) == {4: 5, 3: 7}
+
+
 def test_a_date_and_its_time_of_day_in_two_columns(heard):
     expected = {"ann": 86_400 + 60, "NA": 7200}
     assert heard("node,date,time\nann,1970-01-02,00:01\nNA,1970-01-01,2:00\n") == expected

@@ -93,7 +93,7 @@ def _from_python(source: Any, network: Network, wanted: list[str]) -> NodeTable:
     if hasattr(source, "columns"):
         named = enumerate([(source.index.name or "", source.index), *source.items()])
         columns = [Column(str(name), c, cells.tolist()) for c, (name, cells) in named]
-        return NodeTable.of(columns, network, wanted)
+        return NodeTable.of(columns[1:] + columns[:1] if wanted else columns, network, wanted)
     if hasattr(source, "items"):
         told = Column(str(getattr(source, "name", None) or ""), 2, [v for _, v in source.items()])
         return NodeTable(Column("", 1, list(source.keys())), [told])
@@ -143,14 +143,12 @@ def _reports(table: NodeTable, chosen: bool) -> tuple[NodeTable, list[Any], np.n
     dated = {re.sub(r"(?i)^(x|t|day|week|year|step|wave)[ _]?", "", c.name): c for c in columns}
     if len(dates := list(filter(is_value, dated))) > 1:
         nodes, lines = table.nodes._replace(cells=labels * len(dates)), [*table.lines] * len(dates)
-        infected = np.concatenate([_statuses(dated[date]) for date in dates])
-        return (
-            table._replace(nodes=nodes, lines=lines),
-            [d for d in dates for _ in labels],
-            infected,
-        )
-    if not columns or (chosen and len(columns) == 2):
-        return (table, columns[0].cells, _statuses(columns[1])) if columns else (table, [], None)
+        table, written = table._replace(nodes=nodes, lines=lines), np.repeat(dates, len(labels))
+        return table, written.tolist(), np.concatenate([_statuses(dated[date]) for date in dates])
+    if not columns:
+        return table, [], None
+    if chosen and len(columns) == 2:
+        return table, columns[0].cells, _statuses(columns[1])
     statuses = [column for column in columns if _holds_statuses(column)]
     others = [c for c in columns if c not in statuses and (chosen or not _is_called(c, _NO_TIME))]
     times = [column for column in others if is_time(column.name)]

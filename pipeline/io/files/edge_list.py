@@ -49,7 +49,7 @@ def read_edge_list(file: Delimited, asked: Columns | None, *, ends_first: bool =
     chosen = [profiles[each] for each in settled] or ends_among(columns)
     (tail, head, *weight), lines = chosen, cells[0].lines
     labels, ends = _nodes(tail, head)
-    for doubt in () if settled else _doubts(tables, tail, head, labels, ends):
+    if (doubt := next(_doubts(tables, tail, head, labels, ends), None)) and not settled:
         raise doubt
 
     linked = (ends[0] >= 0) & (ends[1] >= 0)
@@ -106,7 +106,7 @@ def _nodes(*ends: Profile) -> tuple[np.ndarray, ...]:
 def _doubts(
     tables: list[TextTable], tail: Profile, head: Profile, labels: np.ndarray, ends: np.ndarray
 ) -> Iterator[Doubt]:
-    """Other readings that the file allows: some row, or every row, may be no link."""
+    """Other readings, in which a row or every row is no link. Raises if one surely is none."""
     as_links, lines, count = offer(tail, head), tail.cells.lines, ends.shape[1]
     is_text, has_quotes = labels.dtype == object, b'"' in tables[0].file.text
 
@@ -120,10 +120,10 @@ def _doubts(
         return lines[np.isin(ends, nodes).sum(axis=0) >= least][:1] if nodes else lines[:0]
 
     for line in first_line(each for each in (labels if has_quotes else ()) if "\n" in str(each)):
-        yield Doubt(f"a quote in line {line} makes one label of several lines. Remove it")
+        raise InputError(f"a quote in line {line} makes one label of several lines. Remove it")
     for line in first_line([tail.name, head.name], least=2):
-        yield Doubt(f"line {line} repeats the header. Remove it")
-    for line in first_line(["Total", "TOTAL"]):
+        raise InputError(f"line {line} repeats the header. Remove it")
+    for line in first_line(["Total", "TOTAL"] if tail.name and len(tables[0].names) > 2 else []):
         yield Doubt(f"line {line} could hold a total. If so, remove all that do")
     marked = labels[slice(*labels.searchsorted(["#", "&"]))] if is_text else labels[:0]
     for line in first_line(m for m in marked if m[1:] in head.values and m not in head.values):

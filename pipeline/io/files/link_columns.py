@@ -62,45 +62,48 @@ def ends_among(columns: list[Profile]) -> Pair:
     """The pair that the header names, or else the first two, if no other pair could be meant."""
     if len(columns) == 2 and not columns[0].name and not columns[1].name:
         return columns[0], columns[1]
-    unevenness = ""
-    for column in (c for c in columns[2:] if not c.name and c.kind == columns[1].kind):
-        if not (filled := np.diff(column.cells.spans)[:, 0] > 0).all():
-            long, short = column.cells.lines[[filled.argmax(), filled.argmin()]]
-            unevenness = f"line {long} has more cells than line {short}"
-    found = headers.named_ends([column.name for column in columns])
-    named = [(columns[tail], columns[head]) for tail, head in found]
-    named = [pair for pair in named if _hold_labels(*pair) or len(columns) == 2]
-    possible = [c for c in columns if _could_be_an_end(c, columns)][:_COLUMNS_COMPARED]
-    pairs = list(combinations(possible, 2))
-    if plain := [pair for pair in named if headers.is_end(pair[0].name)]:
-        left = plain
-    elif named:
-        earlier = [pair for pair in pairs if pair[0].position < named[0][0].position]
-        left = named + [pair for pair in earlier if _draw_on_one_set(*pair)]
-    else:
-        # The first two may hold two kinds of node, unless another column could be one of those.
-        sizes = [len(column.values) for column in possible[2:] if column.kind == "words"]
-        is_two_mode = all(2 * size <= len(possible[1].values) for size in sizes)
-        left = [p for p in pairs[:1] if _hold_labels(*p) and (is_two_mode or _shared(*p))]
-        left += [p for p in pairs[1:] if _draw_on_one_set(*p) and _loops(*p) <= _loops(*pairs[0])]
-        # In a wide table of counts, many cells are equal by chance.
-        is_counts = len(possible) > 4 and _loops(*pairs[0]) >= 0.1
-        is_matrix = any(len(c.values.keys() & {each.name for each in columns}) > 2 for c in columns)
-        left = [] if is_counts or is_matrix else left
-    if len(left) == 1 and left[0] in named + pairs[:1] and not unevenness:
-        return left[0]
+    usual, rivals = _candidates(columns)
+    doubt = "it is not plain which two columns hold the ends of a link"
+    alike = (c for c in columns[2:] if not c.name and c.kind == columns[1].kind)
+    if short := next((c.cells for c in alike if not np.diff(c.cells.spans).all()), None):
+        order = short.lines[np.argsort(np.diff(short.spans)[:, 0] > 0, kind="stable")]
+        doubt = f"line {order[-1]} has more cells than line {order[0]}"
+    elif len(usual) == 1 and not rivals:
+        return usual[0]
     if len(columns) == 2 and headers.is_node(columns[0].name):
         raise Doubt("it looks like observations or scores, and the network must come first")
-    left = [pair for pair in left if _draw_on_one_set(*pair)] or left
+    pairs = [pair for pair in usual + rivals if _draw_on_one_set(*pair)] or usual
     # Ends have more labels in common than times, weights and the nodes' classes have.
-    most = max((_shared(*pair) for pair in left), default=0)
-    left = [pair for pair in left if most < 5 or _shared(*pair) > 0.6 * most]
-    # Of two ways to name the same nodes, one may have gaps. So may a label that holds a space.
-    left = [p for p in left if not any(map(is_missing, p[0].sample + p[1].sample))] or left
-    offers = [offer(*pair) for pair in left[:4] if not (unevenness and pair[1].kind == "words")]
+    most = max((_shared(*pair) for pair in pairs), default=0)
+    pairs = [pair for pair in pairs if most < 5 or _shared(*pair) > 0.6 * most]
+    # Of two ways to name the same nodes, one may have gaps. Uneven words may be split labels.
+    pairs = [p for p in pairs if not any(map(is_missing, p[0].sample + p[1].sample))] or pairs
+    offers = [offer(*pair) for pair in pairs[:4] if not (short and pair[1].kind == "words")]
     if len(columns) > 2 and _are_neighbors(*columns):
         offers = [("format", "adjlist"), *offers * all(all(c.sample) for c in columns)]
-    raise Doubt(unevenness or "it is not plain which two columns hold the ends of a link", *offers)
+    raise Doubt(doubt, *offers)
+
+
+def _candidates(columns: list[Profile]) -> tuple[list[Pair], list[Pair]]:
+    """The pairs that pass the checks: those that are named or come first, and any others."""
+    found = [(columns[a], columns[b]) for a, b in headers.named_ends([c.name for c in columns])]
+    named = [pair for pair in found if _hold_labels(*pair) or len(columns) == 2]
+    if plain := [pair for pair in named if headers.is_end(pair[0].name)]:
+        return plain, []
+    possible = [c for c in columns if _could_be_an_end(c, columns)][:_COLUMNS_COMPARED]
+    pairs = list(combinations(possible, 2))
+    if named:
+        earlier = (pair for pair in pairs if pair[0].position < named[0][0].position)
+        return named, [pair for pair in earlier if _draw_on_one_set(*pair)]
+    # A matrix has its header's names in a column. A wide table of counts has equal cells by chance.
+    is_matrix = any(len(c.values.keys() & {each.name for each in columns}) > 2 for c in columns)
+    if not pairs or is_matrix or (len(possible) > 4 and _loops(*pairs[0]) >= 0.1):
+        return [], []
+    # The first two may hold two kinds of node, unless another column could be one of those.
+    first, sizes = pairs[0], [len(c.values) for c in possible[2:] if c.kind == "words"]
+    could_be = _shared(*first) or 2 * max(sizes, default=0) <= len(first[1].values)
+    rivals = [p for p in pairs[1:] if _draw_on_one_set(*p) and _loops(*p) <= _loops(*first)]
+    return [first] if could_be and _hold_labels(*first) else [], rivals
 
 
 def _could_be_an_end(column: Profile, columns: list[Profile]) -> bool:

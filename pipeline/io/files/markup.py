@@ -4,6 +4,7 @@ import io
 import json
 import re
 from copy import deepcopy
+from itertools import product
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -22,8 +23,6 @@ from spreadlab.tasks.graph.network import Network
 MOST_MARKUP_BYTES = 2**27
 
 _XML_LINK, _GML_LINK = rb"<(?:\w+:)?edge\b", rb"\bedge(?=\s*\[)"
-
-
 # networkx forgets the order of links, so a parser also gives the weights as the file lists them.
 _Parsed = tuple[nx.Graph, list[Any]]
 
@@ -145,20 +144,21 @@ def _gml(text: str) -> _Parsed:
 
 
 def _node_link(text: str) -> _Parsed:
-    """As networkx, D3 and Cytoscape write it. Links give the positions of nodes with no id."""
+    """As networkx, D3 and Cytoscape write it. A link gives its nodes' ids, or else positions."""
     data = json.loads(text)
     data = data.get("elements", data) if isinstance(data, dict) else {}
     if "nodes" not in data or not {"links", "edges"} & set(data):
         raise InputError("this JSON is not a network with `nodes`, and `links` or `edges`")
     listed = data["nodes"], data["links" if "links" in data else "edges"]
     nodes, links = ([each.get("data", each) for each in part] for part in listed)
+    nodes = [{"id": node.get("name", place)} | node for place, node in enumerate(nodes)]
+    if not any(str(node["id"]).isdecimal() for node in nodes):
+        for link, end in product(links, ("source", "target")):
+            link[end] = nodes[link[end]]["id"] if isinstance(link[end], int) else link[end]
     plain = {"nodes": nodes, "edges": links, "directed": data.get("directed") is True}
     graph = nx.node_link_graph(plain, edges="edges")
     for stranger in list(graph)[len(nodes) :]:
         raise InputError(f"a link names the node {stranger!r}, which is not among its nodes")
-    if not any("id" in node for node in nodes):
-        names = [node.get("name", position) for position, node in enumerate(nodes)]
-        graph = nx.relabel_nodes(graph, dict(enumerate(names)))
     if len(graph) != len(nodes):
         raise InputError("two of its nodes have the same id")
     weight = "weight" if any("weight" in link for link in links) else "value"

@@ -160,7 +160,7 @@ def _node_column(columns: list[Column], network: Network) -> Column:
         return best
     possible = [c for c in columns if not (is_time(c.name) or is_value(c.name))] or columns
     if len(columns) > 2 and len(possible) > 1 and possible[1].name and is_index(possible[0].name):
-        return max(possible[:2], key=known)
+        return possible[0] if known(possible[0])[0] else possible[1]
     return max(possible, key=lambda column: known(column)[0] > 0)
 
 

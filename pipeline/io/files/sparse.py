@@ -50,12 +50,11 @@ def read_matrix_market(stored: Stored) -> Reading:
 
 def starts_with_size_line(file: Delimited) -> bool:
     """Matrix Market without its banner: the first row counts the nodes twice, then the others."""
-    cells = file.head[0].cells
-    if len(cells) != 3 or not all(map(str.isdecimal, cells)) or len(file.head) < 2:
+    sizes, *links = (row.cells for row in file.head[:2])
+    is_three = len(sizes) == 3 and "".join(sizes).isdecimal()
+    if not (is_three and links) or (sizes[0] != sizes[1] and len(links[0]) == 3):
         return False
-    if cells[0] != cells[1] and len(file.head[1].cells) == 3:
-        return False
-    return cells[2] == str(len(re.findall(rb"\n[ \t]*[0-9]", b"\n" + file.text)) - 1)
+    return sizes[2] == str(len(re.findall(rb"\n[ \t]*[0-9]", b"\n" + file.text)) - 1)
 
 
 def read_npz(stored: Stored) -> Reading:
