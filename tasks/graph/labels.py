@@ -67,6 +67,13 @@ def _by_label(
     if (numbers < 0).any():
         strangers = [label for label, number in zip(labels, numbers, strict=True) if number < 0]
         raise InputError(f"{what} names nodes that are not in the network: {listed(strangers)}")
+    return values_by_number(network, numbers, [value for _, value in items], what, partial)
+
+
+def values_by_number(
+    network: Network, numbers: np.ndarray, values: Any, what: str, partial: bool = False
+) -> np.ndarray:
+    """One float a node, from those of the nodes with these numbers."""
     counts = np.bincount(numbers, minlength=network.n_nodes)
     if (counts > 1).any():
         raise InputError(f"{what} names nodes twice: {listed(network.labels[counts > 1].tolist())}")
@@ -74,7 +81,7 @@ def _by_label(
         missing = network.labels[counts == 0].tolist()
         raise InputError(f"{what} is missing {len(missing):,} of the nodes: {listed(missing)}")
     floats = np.full(network.n_nodes, np.nan)
-    floats[numbers] = _floats([value for _, value in items], what)
+    floats[numbers] = _floats(values, what)
     return floats
 
 

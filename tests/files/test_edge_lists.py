@@ -15,6 +15,7 @@ from typed_files import RESPELLINGS, links, links_of, saved
 
 import spreadlab as sl
 from spreadlab.io.files import cells
+from spreadlab.tasks.graph.convert import sorted_labels
 
 NAMED = "source,target,weight\nann,bo,1.5\nbo,São Paulo,2\nSão Paulo,NA,0.25\nNA,007,1\n007,ann,3\n"
 NUMBERED = "from,to,weight\n10,20,1.5\n20,30,2\n30,40,0.25\n40,50,1\n50,10,3\n"
@@ -139,6 +140,21 @@ def test_cells_are_integers_exactly_when_python_spells_them_so(typed):
 def test_a_label_unlike_those_at_the_top_is_kept_whole(read, late):
     network = read("".join(f"{i},{i + 1}\n" for i in range(9000)) + f"7,{late}\n7,{late}y\n")
     assert {frozenset(["7", late]), frozenset(["7", late + "y"])} < links_of(network)
+
+
+def test_labels_with_equal_hashes_stay_apart(read, monkeypatch):
+    def all_equal_at_first(text, spans, seed, codes, number=cells._number_by_hash):
+        return number(text, spans if seed > 1 else spans[:1].repeat(len(spans), 0), seed, codes)
+
+    monkeypatch.setattr(cells, "_number_by_hash", all_equal_at_first)
+    assert read("from,to\nann,hub\nbob,hub\n").n_nodes == 3
+
+
+@given(st.lists(st.text("-01a", min_size=1, max_size=3), min_size=1))
+def test_names_in_a_file_are_ordered_as_those_of_a_graph(names):
+    labels, numbers = cells.in_node_order(names)
+    assert list(map(str, labels)) == sorted_labels(list(set(names))).tolist()
+    assert list(map(str, labels[numbers])) == names
 
 
 @given(st.lists(st.text("ab", max_size=3), min_size=1))

@@ -279,7 +279,7 @@ def test_durations():
     ("text", "message"),
     [
         ("1,5\n2,5\n3,5\n", "missing 1 of the nodes: 4"),
-        ("1,5\n2,5\n3,5\n4,5\n4,6\n", "more than one row for 4"),
+        ("1,5\n2,5\n3,5\n4,5\n4,6\n", "names nodes twice: 4"),
         ("1,5\n2,\n3,5\n4,5\n", "line 2: '2' has no score"),
         ("1,5\n2,5\n3,5\n9,5\n", "line 4: not in the network: '9'"),
         ("node,x,y\n1,5,5\n", "one of scores"),
@@ -305,8 +305,11 @@ def test_node_lists(tmp_path):
     kinds = {"2\n1\n": True, "node,order\n2,1\n1,2\n": True, "node,score\n2,1\n1,2\n": False}
     kinds["node,remark\n2,new\n1,old\n"] = True
     assert {text: lists_nodes(saved(tmp_path, text), NUMBERED) for text in kinds} == kinds
-    with pytest.raises(InputError, match="several columns"):
-        read_nodes(saved(tmp_path, "1 2\n3 4\n"), NUMBERED)
+    for text in "1 2\n3 4\n", "1, 99":
+        with pytest.raises(InputError, match="several columns"):
+            read_nodes(saved(tmp_path, text), NUMBERED)
+    with pytest.raises(InputError, match="not in the network: 'zed'"):
+        read_nodes(saved(tmp_path, "ann, zed"), NAMED)
 
 
 AWKWARD = [

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spreadlab.io.files.headers import is_time, words
+from spreadlab.io.files.headers import is_count, is_no_time, is_status, is_time, words
 from spreadlab.io.files.node_table import Column, NodeTable, find_cells
 from spreadlab.io.files.numerals import FLAGS, BadCell, is_missing, is_number, is_value
 from spreadlab.io.files.stored import Stored, naming
@@ -26,9 +26,6 @@ _WAS_INFECTED = re.compile(
     r"|(un|not[ _]|non-?)(infected|reached)",
     re.IGNORECASE,
 )
-_STATUS = re.compile(r"\b(status|state|infected|positive|sick|ill|case|active|reached|adopted)\b")
-_COUNT = re.compile(r"\b(cases|counts?|infections|incidence|prevalence|confirmed|deaths|total)\b")
-_NO_TIME = re.compile(r"\b(population|size|age|score|rank|weight|degree|rate|lat\w*de|lon\w*de)\b")
 _TIME_OF_DAY = re.compile(r"[0-9]{1,2}:[0-9]{2}.*")
 
 
@@ -150,13 +147,13 @@ def _reports(table: NodeTable, chosen: bool) -> tuple[NodeTable, list[Any], np.n
     if chosen and len(columns) == 2:
         return table, columns[0].cells, _statuses(columns[1])
     statuses = [column for column in columns if _holds_statuses(column)]
-    others = [c for c in columns if c not in statuses and (chosen or not _is_called(c, _NO_TIME))]
+    others = [c for c in columns if c not in statuses and (chosen or not is_no_time(c.name))]
     times = [column for column in others if is_time(column.name)]
     times = times or [c for c in others if not statuses or _all(c, is_value)]
     if times and statuses and len(set(map(str, labels))) == len(labels):
         # Beside a node's one date, a count or an outcome says nothing of whether it was reached.
-        statuses = [c for c in statuses if _is_called(c, _STATUS) or not c.name]
-    statuses = [c for c in statuses if _is_called(c, _STATUS)] or statuses
+        statuses = [c for c in statuses if is_status(c.name) or not c.name]
+    statuses = [c for c in statuses if is_status(c.name)] or statuses
     if len(times) == 2 and _all(times[1], _TIME_OF_DAY.fullmatch):
         pairs = zip(times[0].cells, times[1].cells, strict=True)
         joined = [" ".join(c for c in map(str, pair) if not is_missing(c)) for pair in pairs]
@@ -184,25 +181,21 @@ def _all(column: Column, test: Callable[[str], object]) -> bool:
     return any(_filled(column)) and all(map(test, _filled(column)))
 
 
-def _is_called(column: Column, pattern: re.Pattern[str]) -> bool:
-    return bool(pattern.search(" ".join(words(column.name))))
-
-
 def _holds_statuses(column: Column) -> bool:
-    if _is_called(column, _COUNT) and not is_time(words(column.name)[0]):
+    if is_count(column.name) and not is_time(words(column.name)[0]):
         return _all(column, lambda text: is_number(text) or _WAS_INFECTED.fullmatch(text))
     if not _all(column, _WAS_INFECTED.fullmatch):
         return False
     is_named = not (is_time(column.name) or is_number(column.name or "0"))
     varies = len(set(_filled(column))) > 1
-    return not _all(column, is_number) or (is_named and (varies or _is_called(column, _STATUS)))
+    return not _all(column, is_number) or (is_named and (varies or is_status(column.name)))
 
 
 def _could_be_statuses(column: Column) -> bool:
     """By its name, or by several zeros among ones: times that count from the source have one."""
     if is_number(column.name or "0") and all(str(cell) in FLAGS for cell in column.cells):
         return 1 < sum(FLAGS[str(cell)] == 0 for cell in column.cells) < len(column.cells)
-    return bool(_STATUS.fullmatch(column.name.lower())) and _all(column, is_number)
+    return is_status(column.name) and len(words(column.name)) == 1 and _all(column, is_number)
 
 
 def _statuses(column: Column) -> np.ndarray:

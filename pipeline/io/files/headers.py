@@ -1,6 +1,7 @@
 """What the names of columns mean, whatever their case, spacing and punctuation."""
 
 import re
+from collections.abc import Callable
 
 Pairs = list[tuple[str, str]]
 
@@ -14,13 +15,6 @@ ENDS: Pairs = re.findall(
 # These are as likely to end two labels as two names.
 COUNTERS: Pairs = [("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("x", "y"), ("0", "1")]
 
-_TIME = {"t", "ts", "time", "times", "timestamp", "datetime", "date", "day", "step", "year"}
-_TIME |= {"when", "arrival", "onset", "heard", "week", "month", "hour", "wave"}
-_NODE = {"node", "nodes", "observer", "observers", "suspect", "suspects", "vertex", "sensor"}
-_NODE |= {"id", "ids", "label", "labels", "name", "names", "user", "who", "person"}
-_NO_AMOUNT = {"id", "index", "key", "no", "code", "label", "type", "kind", "class", "group"}
-_NO_AMOUNT |= {"layer", "category"}
-
 
 def words(name: str) -> list[str]:
     """
@@ -31,30 +25,26 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", apart.casefold())
 
 
-def is_time(name: str) -> bool:
-    return not _TIME.isdisjoint(words(name))
+def _called(pattern: str) -> Callable[[str], bool]:
+    """A test of whether a name has words that match."""
+    return lambda name: bool(re.search(rf"(?<!\S)({pattern})(?!\S)", " ".join(words(name))))
 
 
-def is_weight(name: str) -> bool:
-    return words(name) in (["weight"], ["weights"], ["w"], ["value"], ["edge", "weight"])
+_TIME = "ts?|times?|timestamp|datetime|date|day|step|year|when|arrival|onset|heard|week|month|hour"
+_NODE = "(node|observer|suspect|id|label|name)s?|vertex|sensor|user|who|person"
+_END = "|".join({_NODE}.union(*ENDS, *COUNTERS) - {"x", "y"})
 
-
-def could_be_amount(name: str) -> bool:
-    return _NO_AMOUNT.isdisjoint(words(name)) and ("travel" in words(name) or not is_time(name))
-
-
-def is_node(name: str) -> bool:
-    return bool(words(name)) and set(words(name)) <= _NODE
-
-
-def is_end(name: str) -> bool:
-    """As `source` and `node_a` are. `from_group` may be something about an end."""
-    return set(words(name)) <= _NODE.union(*ENDS, *COUNTERS) - {"x", "y"}
-
-
-def is_index(name: str) -> bool:
-    """The row numbers that pandas and R write first."""
-    return words(name) in ([], ["unnamed", "0"], ["index"], ["id"], ["edge", "id"], ["row"])
+is_time = _called(f"{_TIME}|wave")
+is_no_time = _called(r"population|size|age|score|rank|weight|degree|rate|l(at|on)\w*de")
+is_weight = _called("^(weights?|w|value|edge weight)$")
+is_no_amount = _called("id|index|key|no|code|label|type|kind|class|group|layer|category")
+is_node = _called(rf"^(({_NODE})\b ?)+$")
+# As `source` and `node_a` are. `from_group` may be something about an end.
+is_end = _called(rf"^(({_END})\b ?)+$")
+# The row numbers that pandas and R write first.
+is_index = _called("^(|unnamed 0|index|id|edge id|row)$")
+is_status = _called("status|state|infected|positive|sick|ill|case|active|reached|adopted")
+is_count = _called("cases|counts?|infections|incidence|prevalence|confirmed|deaths|total")
 
 
 def named_pairs(names: list[str], pairs: Pairs) -> list[tuple[int, int]]:

@@ -157,6 +157,7 @@ def weights_among(columns: list[Profile], ends: Pair) -> tuple[list[Profile], bo
     amounts = [column for column in others if column.holds_amounts]
     if not ends[0].name:
         return amounts, len(columns) == 3 and amounts == columns[2:]
-    likely = [c for c in amounts if c.kind == "flags" or headers.could_be_amount(c.name)]
+    likely = [c for c in amounts if c.kind == "flags" or not headers.is_no_amount(c.name)]
+    likely = [c for c in likely if "travel" in c.name.lower() or not headers.is_time(c.name)]
     flags = [column for column in others if column.values and column.kind == "flags"]
     return list(dict.fromkeys(likely + amounts + flags)), len(likely) == 1

@@ -100,15 +100,18 @@ def _graphml(content: bytes | str) -> _Parsed:
         if np.isnan(number_or_nan(data.text)):
             data.text, key.attrib["attr.type"] = "nan", "double"
     graph = nx.read_graphml(_with_one_kind_of_edge(root, "edgedefault", "directed"))
-    return _with_default_weight(graph, graph.graph["edge_default"].get("weight")), weights
+    for *_, attributes in graph.edges(data=True) if "weight" in graph.graph["edge_default"] else ():
+        attributes.setdefault("weight", graph.graph["edge_default"]["weight"])
+    return graph, weights
 
 
 def _gexf(content: bytes | str) -> _Parsed:
     # The versions differ in nothing that matters here.
     root = _xml(content, "http://www.gexf.net/1.2draft")
-    weights = [edge.get("weight", 1) for edge in root.findall(".//{*}edge")]
-    for edge in root.findall(".//{*}edge[@weight]"):
-        edge.set("weight", repr(number_or_nan(edge.get("weight"))))
+    edges = root.findall(".//{*}edge") if root.findall(".//{*}edge[@weight]") else []
+    weights = [number_or_nan(edge.get("weight", 1)) for edge in edges]
+    for edge, weight in zip(edges, weights, strict=True):
+        edge.set("weight", repr(weight))
     try:
         graph = nx.read_gexf(_with_one_kind_of_edge(root, "defaultedgetype", "type"))
     except (nx.NetworkXError, KeyError, TypeError, ValueError, RuntimeError):
@@ -118,14 +121,7 @@ def _gexf(content: bytes | str) -> _Parsed:
             for name in ("start", "end", "timeformat"):
                 element.attrib.pop(name, None)
         graph = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)))
-    default = 1.0 if nx.get_edge_attributes(graph, "weight") else None
-    return _with_default_weight(graph, default), weights
-
-
-def _with_default_weight(graph: nx.Graph, weight: float | None) -> nx.Graph:
-    for *_, attributes in graph.edges(data=True) if weight is not None else ():
-        attributes.setdefault("weight", weight)
-    return graph
+    return graph, weights
 
 
 def _gml(text: str) -> _Parsed:

@@ -15,8 +15,8 @@ from spreadlab.io.files.numerals import BadCell, is_number, is_value, parse_numb
 from spreadlab.io.files.spreadsheets import unguarded
 from spreadlab.io.files.stored import Stored, naming
 from spreadlab.io.files.table import find_columns, layouts
-from spreadlab.tasks.errors import InputError, listed
-from spreadlab.tasks.graph.labels import find_nodes, node_values, strangers_listed
+from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.graph.labels import find_nodes, strangers_listed, values_by_number
 from spreadlab.tasks.graph.network import Network
 
 _ROWS_COMPARED = 200
@@ -56,7 +56,7 @@ class NodeTable(NamedTuple):
     def read(cls, text: bytes, network: Network, wanted: Sequence[str] = ()) -> "NodeTable":
         file = _delimited(text, network)
         line, cells = file.head[0].line, file.head[0].filled
-        if len(file.head) == 1 and not wanted and _count_known(network, cells[-1:]):
+        if len(file.head) == 1 and (not is_value(cells[-1]) or _count_known(network, cells[-1:])):
             return cls(Column("", 1, cells), [], [line] * len(cells))
         table = layouts(file, wanted, _names_columns, partial(_starts_with_node, network))[0]
         read = table.read(range(len(table.names)))
@@ -86,17 +86,15 @@ def read_scores(path: str | os.PathLike[str], network: Network) -> np.ndarray:
         scores = parse_numbers(columns[0].cells, table.delimiter)
         for row in np.flatnonzero(np.isnan(scores))[:1]:
             raise BadCell(f"{table.nodes.cells[row]!r} has no score. Give one; -inf is last", row)
-        if twice := network.labels[np.flatnonzero(np.bincount(nodes) > 1)].tolist():
-            raise InputError(f"it has more than one row for {listed(twice)}")
         sign = -1 if words(columns[0].name) == ["rank"] else 1
-        by_label = dict(zip(network.labels[nodes].tolist(), sign * scores, strict=True))
-        return node_values(network, by_label, "it")
+        return values_by_number(network, nodes, sign * scores, "it")
 
 
 def read_nodes(path: str | os.PathLike[str], network: Network, *, once: bool = False) -> np.ndarray:
     """Distinct node numbers in the file's order. With `once`, a repeat is an error."""
     with naming(path), (table := NodeTable.read(Stored.at(path).text(), network)).located():
-        if any(not c.name and find_cells(network, c.cells).min() >= 0 for c in table.others):
+        unnamed = [column.cells for column in table.others if not column.name]
+        if any(len(cells) in (1, _count_known(network, cells)) for cells in unnamed):
             raise InputError("it has nodes in several columns. Put one on each line")
         nodes = _known_nodes(network, table.nodes.cells)
         firsts = np.sort(np.unique(nodes, return_index=True)[1])
@@ -153,10 +151,9 @@ def _node_column(columns: list[Column], network: Network) -> Column:
 
     if named := [column for column in columns if is_node(column.name)]:
         best = max(named, key=known) if len(named) > 1 else named[0]
-        for rival in (
-            c for c in named if c.cells != best.cells and known(c) == known(best) > (0, 1)
-        ):
-            raise InputError(f"the columns {best} and {rival} could each hold the nodes. Keep one")
+        rivals = [c for c in named if c.cells != best.cells and known(c) == known(best) > (0, 1)]
+        if rivals:
+            raise InputError(f"columns {best} and {rivals[0]} could each be the nodes. Keep one")
         return best
     possible = [c for c in columns if not (is_time(c.name) or is_value(c.name))] or columns
     if len(columns) > 2 and len(possible) > 1 and possible[1].name and is_index(possible[0].name):
