@@ -140,8 +140,8 @@ def _reports(table: NodeTable, chosen: bool) -> tuple[NodeTable, list[Any], np.n
     dated = {re.sub(r"(?i)^(x|t|day|week|year|step|wave)[ _]?", "", c.name): c for c in columns}
     if len(dates := list(filter(is_value, dated))) > 1:
         nodes, lines = table.nodes._replace(cells=labels * len(dates)), [*table.lines] * len(dates)
-        table, written = table._replace(nodes=nodes, lines=lines), np.repeat(dates, len(labels))
-        return table, written.tolist(), np.concatenate([_statuses(dated[date]) for date in dates])
+        table, days = table._replace(nodes=nodes, lines=lines), np.repeat(dates, len(labels))
+        return table, days.tolist(), np.concatenate([_statuses(dated[date]) for date in dates])
     if not columns:
         return table, [], None
     if chosen and len(columns) == 2:
