@@ -31,6 +31,7 @@ from spreadlab.tasks.jit.lanes import WIDTH, Lanes, at_least, at_most, bits, loa
 _JUST_OVER_ONE = 1 + 2.0**-52
 # Searches whose sources are so many slacks apart are seldom at a node together.
 _FAR_APART = 40
+_MOST_SEARCHES_FROM_HUBS = 8
 _ALL_LANES = 2**WIDTH - 1
 _ROWS_THAT_FIT_IN_CACHE = 20_000
 
@@ -99,10 +100,13 @@ def without_detours(network: Network) -> Network:
     A link goes if the way round by one of the strongest nodes is shorter, by more than rounding.
     """
     links, lengths = network.outgoing, _lengths(network.outgoing)
-    hubs = np.argsort(links.total_strengths, kind="stable")[-WIDTH:]
-    to_hubs, from_hubs = _search(network.incoming, hubs)[0], _search(links, hubs)[0]
-    rounding = 2.0**-50 * network.n_nodes * lengths.sum()
-    is_detour = _has_way_round(*unsigned_lists(links), lengths - rounding, to_hubs, from_hubs)
+    hubs = np.argsort(-links.total_strengths, kind="stable")
+    hubs = hubs[: WIDTH * np.clip(network.n_nodes // 1000, 1, _MOST_SEARCHES_FROM_HUBS)]
+    is_detour, rounding = np.zeros(len(lengths), bool), 2.0**-50 * network.n_nodes * lengths.sum()
+    for block in blocks(len(hubs), size=WIDTH):
+        from_hubs, _ = _search(links, hubs[block])
+        to_hubs = _search(network.incoming, hubs[block])[0] if network.directed else from_hubs
+        is_detour |= _has_way_round(*unsigned_lists(links), lengths - rounding, to_hubs, from_hubs)
     arcs = Arcs(links.owners, links.indices, lengths, network.directed).take(~is_detour)
     arcs = arcs if network.directed else arcs.take(arcs.tails < arcs.heads)
     asked = Asked(network.directed, "length")

@@ -11,6 +11,7 @@ from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.localization.observations import Observations
 
 _MOST_DISTANCES_KEPT = 2**24
+_MANY_SEARCHES = 500
 
 
 class NetworkMap:
@@ -26,6 +27,11 @@ class NetworkMap:
         inside = np.zeros(self.network.n_nodes, bool)
         inside[self.network.largest_component] = True
         return inside
+
+    @cached_property
+    def without_detours(self) -> Network:
+        """For many searches, which take less time on it if there are weights."""
+        return paths.without_detours(self.network) if self.network.weighting else self.network
 
     def cropped(self, report: Observations) -> Observations:
         """The report without those who heard outside the largest component.
@@ -60,7 +66,7 @@ class NetworkMap:
         It goes by direction and length, and is `UNREACHED` where there is no path. A small table
         comes whole and read-only, and is kept for the next method that asks for these observers.
         """
-        network = self.network
+        network = self.without_detours if len(observers) > _MANY_SEARCHES else self.network
         if len(observers) * network.n_nodes <= _MOST_DISTANCES_KEPT:
             key = observers.astype(np.int32).tobytes()
             if key not in self._distances:

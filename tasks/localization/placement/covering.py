@@ -7,7 +7,7 @@ import numpy as np
 from spreadlab.tasks.graph.neighborhoods import times
 from spreadlab.tasks.graph.network import Links, Network
 from spreadlab.tasks.jit.compiled import kernel
-from spreadlab.tasks.localization.placement.greedy import best_first, first
+from spreadlab.tasks.localization.placement.gains import first, highest_gain_first
 
 
 def coverage(network: Network, budget: int, rng: np.random.Generator) -> np.ndarray:
@@ -36,7 +36,7 @@ def _choices(network: Network, tie_order: np.ndarray) -> Iterator[int]:
     for aim in range(1, network.n_nodes + 1):
         is_short = (times_covered < aim).astype(float)
         gains = (times(incoming, is_short) + is_short).astype(np.int64) * is_free
-        for node in best_first(gains, tie_order):
+        for node in highest_gain_first(gains, tie_order):
             yield node
             gains[node], is_free[node] = 0, False
             _cover(*lists, node, aim, times_covered, gains)

@@ -18,7 +18,7 @@ from spreadlab.tasks.graph.network import Links, Network
 from spreadlab.tasks.graph.paths import totals
 from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.localization.placement import medians_by_length as by_length
-from spreadlab.tasks.localization.placement.greedy import best_first, first
+from spreadlab.tasks.localization.placement.gains import first, highest_gain_first
 from spreadlab.tasks.progress import steps
 
 EXACT_UP_TO = 4096
@@ -67,7 +67,7 @@ class _NearestObserver:
         self._moved, self._before = np.empty(n, np.int32), np.empty_like(self.distances)
         self._come_nearer = partial(_come_nearer, indptr, indices)
         if lengths is not None:
-            self._come_nearer = partial(by_length.come_nearer, by_length.Search.along(incoming))
+            self._come_nearer = partial(by_length.come_nearer, by_length.Workspace.along(incoming))
 
     def add(self, observer: int) -> tuple[np.ndarray, np.ndarray]:
         """Returns the nodes that come nearer and their old distances, valid until the next call."""
@@ -86,8 +86,8 @@ class _Gains:
         ball = np.empty(n + 1, np.int32)
         self._update = partial(_update_gains, indptr, indices, np.zeros(n, bool), ball)
         if lengths is not None:
-            search = by_length.Search.along(outgoing)
-            self._update = partial(by_length.update_gains, search, np.full(n, np.inf), ball)
+            workspace = by_length.Workspace.along(outgoing)
+            self._update = partial(by_length.update_gains, workspace, np.full(n, np.inf), ball)
 
     def count_in(self, nodes: np.ndarray) -> None:
         new = nodes[~self._is_counted[nodes]]
@@ -110,7 +110,7 @@ def _choices(network: Network, rng: np.random.Generator) -> Iterator[int]:
     # At first every ball is a whole component, and 64 of those can be searched at once.
     reached, distance, farthest = totals(network, sample[:per_observer])
     far = farthest.max() + network.outgoing.length_range[0]
-    centre = next(best_first(reached * far - distance, tie_order))
+    centre = next(highest_gain_first(reached * far - distance, tie_order))
     yield centre
     incoming, outgoing = network.incoming, network.outgoing
     if network.weighting:
@@ -124,7 +124,7 @@ def _choices(network: Network, rng: np.random.Generator) -> Iterator[int]:
     gains, placed = _Gains(outgoing, nearest), 1
     while placed < n:
         gains.count_in(sample[: per_observer * placed])
-        for node in islice(best_first(gains.values, tie_order), placed):
+        for node in islice(highest_gain_first(gains.values, tie_order), placed):
             yield node
             gains.update(*nearest.add(node))
         placed *= 2

@@ -12,7 +12,7 @@ from spreadlab.tasks.jit.compiled import kernel
 _WAITING, _MOVED = 1, 2
 
 
-class Search(NamedTuple):
+class Workspace(NamedTuple):
     """Links, and scratch space that outlasts a search, since most reach only a few nodes."""
 
     indptr: np.ndarray
@@ -24,7 +24,7 @@ class Search(NamedTuple):
     due: np.ndarray
 
     @classmethod
-    def along(cls, links: Links) -> "Search":
+    def along(cls, links: Links) -> "Workspace":
         assert links.lengths is not None
         flags, queues = (
             np.zeros(len(links.indptr), np.uint8),
@@ -35,7 +35,7 @@ class Search(NamedTuple):
 
 @kernel
 def come_nearer(
-    search: Search,
+    workspace: Workspace,
     start: int,
     distances: np.ndarray,
     moved: np.ndarray,
@@ -46,7 +46,7 @@ def come_nearer(
 
     Lists the nodes that came nearer, with their old distances, and returns how many.
     """
-    indptr, indices, lengths, slack, flags, queue, due = search
+    indptr, indices, lengths, slack, flags, queue, due = workspace
     moved[0], before[0], distances[start] = start, distances[start], 0.0
     queue[0], flags[start], waiting, count = start, _MOVED, 1, 1
     while waiting:
@@ -70,7 +70,7 @@ def come_nearer(
 
 @kernel
 def update_gains(
-    search: Search,
+    workspace: Workspace,
     depths: np.ndarray,
     ball: np.ndarray,
     nodes: np.ndarray,
@@ -82,6 +82,6 @@ def update_gains(
     unused = np.empty(len(ball))
     for i, node in enumerate(nodes):
         radius = max(before[i], distances[node])
-        for member in ball[: come_nearer(search, node, depths, ball, unused, radius)]:
+        for member in ball[: come_nearer(workspace, node, depths, ball, unused, radius)]:
             depth, depths[member] = depths[member], np.inf
             gains[member] += max(distances[node] - depth, 0) - max(before[i] - depth, 0)

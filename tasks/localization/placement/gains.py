@@ -7,7 +7,7 @@ import numpy as np
 from spreadlab.tasks.progress import steps
 
 
-def best_first(gains: np.ndarray, tie_order: np.ndarray) -> Iterator[int]:
+def highest_gain_first(gains: np.ndarray, tie_order: np.ndarray) -> Iterator[int]:
     """The node of highest gain, each time, while any gain is positive.
 
     Between one node and the next, the caller lowers `gains` in place and never raises one. So a
