@@ -62,7 +62,7 @@ def afresh(network: Network) -> Network:
 
 
 def warm_up(name: str) -> Callable[[], object]:
-    return lambda: [RANKINGS[name](small, None) for small in (lattice(9, 9), shape("ER 1,000"))]
+    return lambda: [RANKINGS[name](small) for small in (lattice(9, 9), shape("ER 1,000"))]
 
 
 def all_pairs(name: str, shape_name: str, folder: Path) -> Race:
@@ -84,7 +84,7 @@ def all_pairs(name: str, shape_name: str, folder: Path) -> Race:
         igraph_call = partial(graph.betweenness, sources=sources)
         sampled = partial(networkit.centrality.EstimateBetweenness, theirs, SAMPLE)
     return Race(
-        lambda: RANKINGS[name](afresh(network), None),
+        lambda: RANKINGS[name](afresh(network)),
         {"igraph": (igraph_call, share), "NetworKit": (lambda: sampled().run(), share)},
         warm_up=warm_up(name),
     )
@@ -162,6 +162,10 @@ CASES = [
     *(
         Case(f"{name}, {LARGE}", "large", partial(other, name, LARGE))
         for name in ("pagerank", "eigenvector", "k_shell", "clc")
+    ),
+    *(
+        Case(f"{name}, {each}", "paper", partial(other, name, each))
+        for name, each in [("k_shell_distance", "ring of 10,000"), ("k_shell", "100 x 100 grid")]
     ),
     Case(f"describe, {PAPER}", "paper", partial(describe, PAPER)),
     Case(

@@ -42,9 +42,9 @@ def ranking(name: str, shape: str, directed: bool, weights: str, scratch: Path) 
     else:
         theirs = partial(graph.betweenness, sources=sources, **given)
     return Race(
-        lambda: RANKINGS[name](network.read_as(weights=weights), None),
+        lambda: RANKINGS[name](network.read_as(weights=weights)),
         {"igraph": (theirs, SAMPLE / network.n_nodes)},
-        warm_up=lambda: RANKINGS[name](small.read_as(weights=weights), None),
+        warm_up=lambda: RANKINGS[name](small.read_as(weights=weights)),
     )
 
 
@@ -65,6 +65,14 @@ def cell(shape: str, directed: bool, scratch: Path) -> Race:
     )
 
 
+def place(shape: str, scratch: Path) -> Race:
+    network, small = (with_lengths(each, False) for each in (SHAPES[shape](), lattice(9, 9)))
+    return Race(
+        partial(sl.place, network, 300, weights="length"),
+        warm_up=partial(sl.place, small, 9, weights="length"),
+    )
+
+
 READINGS = [
     *((shape, "with lengths", False, "length") for shape in SHAPES),
     ("ER 10,000", "with direction and lengths", True, "length"),
@@ -78,5 +86,10 @@ CASES = [
     *(
         Case(f"a cell, {shape} {how}", "large", partial(cell, shape, directed))
         for shape, how, directed, _ in READINGS
+    ),
+    Case(
+        "place 300 by k_median, 100 x 100 grid with lengths",
+        "large",
+        partial(place, "100 x 100 grid"),
     ),
 ]

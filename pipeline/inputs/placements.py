@@ -10,6 +10,7 @@ import numpy as np
 
 from spreadlab.inputs.choices import Choice, choose
 from spreadlab.inputs.rankings import Ranking, as_ranking
+from spreadlab.inputs.user_functions.calling import call
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.rankings import RANKINGS
 from spreadlab.tasks.localization.placement import PLACEMENTS, by_ranking
@@ -38,4 +39,4 @@ def _highest_ranked(
 @lru_cache(maxsize=2)
 def _built_in_scores(ranking: Callable[..., np.ndarray], network: Network) -> np.ndarray:
     """Kept, since a sweep asks again for each seed."""
-    return ranking(network, stream("unused"))
+    return call(ranking, network=network, rng=stream("unused"))

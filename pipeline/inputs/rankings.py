@@ -24,7 +24,8 @@ from spreadlab.tasks.graph.labels import node_values
 from spreadlab.tasks.graph.network import Arcs, Network
 from spreadlab.tasks.influence.pickers import PICKERS
 from spreadlab.tasks.influence.ranked import Ranked
-from spreadlab.tasks.influence.rankings import LEFT_OUT, RANKINGS, SPLIT, Split
+from spreadlab.tasks.influence.rankings import LEFT_OUT, RANKINGS, SPLIT
+from spreadlab.tasks.influence.rankings.split import Split
 from spreadlab.tasks.influence.spreading.rankings import INFLUENCES
 from spreadlab.tasks.streams import digest
 

@@ -21,7 +21,7 @@ from spreadlab.storage.schema import State
 from spreadlab.tasks.errors import Unreachable
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.ranked import Ranked
-from spreadlab.tasks.influence.rankings import Split
+from spreadlab.tasks.influence.rankings.split import Split
 from spreadlab.tasks.streams import stream
 
 Key = tuple[Any, ...]  # of a random stream

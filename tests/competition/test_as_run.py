@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.graph.network import Arcs, Network
 from spreadlab.tasks.influence.competition.as_run import AS_RUN
-from spreadlab.tasks.influence.rankings import RANKINGS, places
+from spreadlab.tasks.influence.rankings import RANKINGS
+from spreadlab.tasks.ties import places
 
 
 def as_run(name, network):
-    return AS_RUN[name](network, RANKINGS[name](network, np.random.default_rng(0))).tolist()
+    return AS_RUN[name](network, RANKINGS[name](network)).tolist()
 
 
 def test_degree_counts_each_distinct_arc_at_both_ends():

@@ -68,7 +68,7 @@ def test_seed_settles_random():
 def test_threads_give_the_bits_of_a_competition():
     network = to_network(nx.circular_ladder_graph(3000))
     assert len(SPLIT["betweenness"].parts(network)) > 1
-    assert (sl.centrality(network, "betweenness") == RANKINGS["betweenness"](network, None)).all()
+    assert (sl.centrality(network, "betweenness") == RANKINGS["betweenness"](network)).all()
 
 
 def test_table_shows_ties():

@@ -9,13 +9,15 @@ import pytest
 from graphs import graphs
 from hypothesis import example, given
 
+from spreadlab.inputs.user_functions.calling import call
 from spreadlab.tasks.graph.convert import to_network
-from spreadlab.tasks.influence.rankings import RANKINGS, TEN, TWINS, places
+from spreadlab.tasks.influence.rankings import RANKINGS, TEN, TWINS
 from spreadlab.tasks.influence.spreading.rankings import INFLUENCES
+from spreadlab.tasks.ties import places
 
 
 def scores(name, graph):
-    return RANKINGS[name](to_network(graph), np.random.default_rng(0))
+    return call(RANKINGS[name], network=to_network(graph), rng=np.random.default_rng(0))
 
 
 def converged(step, start):
@@ -160,4 +162,5 @@ def test_symmetric_nodes_tie(name):
 def test_rankings_pickle(name):
     graph = nx.karate_club_graph()
     copy = pickle.loads(pickle.dumps(RANKINGS[name]))
-    assert (copy(to_network(graph), np.random.default_rng(0)) == scores(name, graph)).all()
+    found = call(copy, network=to_network(graph), rng=np.random.default_rng(0))
+    assert (found == scores(name, graph)).all()

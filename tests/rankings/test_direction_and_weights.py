@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 
 import spreadlab as sl
 from spreadlab.commands import main
+from spreadlab.inputs.user_functions.calling import call
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.influence.rankings import LEFT_OUT, RANKINGS
 
@@ -17,7 +18,7 @@ PRECISELY = {"tol": 1e-15, "max_iter": 100_000}
 
 
 def scores(name, network, **options):
-    return RANKINGS[name](network, np.random.default_rng(0), **options)
+    return call(RANKINGS[name], network=network, rng=np.random.default_rng(0), **options)
 
 
 def in_order(by_node):

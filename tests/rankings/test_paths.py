@@ -78,7 +78,7 @@ def test_parts_give_the_same_bits_wherever_they_run(name, monkeypatch):
 
     sent = (pickle.loads(pickle.dumps((split, network, part))) for part in parts)
     elsewhere = split.combine(network, [each.compute(copy, part) for each, copy, part in sent])
-    assert (RANKINGS[name](network, None) == elsewhere).all()
+    assert (RANKINGS[name](network) == elsewhere).all()
     with on_threads(3):
         assert (split(network) == elsewhere).all()
     np.testing.assert_allclose(elsewhere, in_one_part, rtol=1e-13)

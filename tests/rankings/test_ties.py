@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spreadlab.tasks.influence.rankings import order, places
+from spreadlab.tasks.ties import order, places
 
 scores = st.lists(
     st.sampled_from([0.0, -0.0, np.inf, -np.inf, 5e-324, 1.7e308, -1.7e308])

@@ -11,7 +11,7 @@ from spreadlab.kinds.localization.products import Answer, Map, World
 from spreadlab.storage.schema import Variable
 from spreadlab.tasks.localization.locators.robust import credible_set
 from spreadlab.tasks.localization.perturb import component_sizes, jaccard_distance
-from spreadlab.tasks.localization.score import lowest_tie
+from spreadlab.tasks.ties import lowest_tie
 
 CONFIDENCE = 0.9
 

@@ -6,8 +6,9 @@ from itertools import permutations
 import numpy as np
 
 from spreadlab.tasks.graph.network import Arcs, Network
-from spreadlab.tasks.influence.rankings import TEN, places
+from spreadlab.tasks.influence.rankings import TEN
 from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.ties import places
 
 
 def degree(network: Network, textbook: np.ndarray) -> np.ndarray:

@@ -7,8 +7,9 @@ import numpy as np
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.influence.competition.as_run import chained_orders
 from spreadlab.tasks.influence.competition.protocols import Protocol, share_of
-from spreadlab.tasks.influence.rankings import TEN, order
+from spreadlab.tasks.influence.rankings import TEN
 from spreadlab.tasks.jit.compiled import inlined, kernel
+from spreadlab.tasks.ties import order
 
 # The stubborn agents of the side with priority, and those of the other.
 Sides = tuple[np.ndarray, np.ndarray]

@@ -4,10 +4,7 @@ Each is the converged value, scaled as networkx scales it, with such of the netw
 weights as it has a form for.
 """
 
-import inspect
 from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -18,22 +15,6 @@ from spreadlab.tasks.influence.rankings.betweenness import BETWEENNESS
 from spreadlab.tasks.influence.rankings.closeness import CLOSENESS
 from spreadlab.tasks.influence.rankings.split import Split
 from spreadlab.tasks.influence.spreading.rankings import INFLUENCES
-from spreadlab.tasks.ties import order, places
-
-__all__ = [
-    "LEFT_OUT",
-    "RANKINGS",
-    "SPLIT",
-    "TEN",
-    "TWINS",
-    "WEIGHTED_UNASKED",
-    "Ranking",
-    "Split",
-    "order",
-    "places",
-]
-
-Ranking = Callable[..., np.ndarray]
 
 
 def random(network: Network, rng: np.random.Generator) -> np.ndarray:
@@ -41,23 +22,8 @@ def random(network: Network, rng: np.random.Generator) -> np.ndarray:
     return rng.random(network.n_nodes)
 
 
-def _ignoring_rng(
-    centrality: Ranking, network: Network, rng: np.random.Generator, **settings: Any
-) -> np.ndarray:
-    return centrality(network, **settings)
-
-
-def _as_ranking(centrality: Ranking) -> Ranking:
-    """Takes (network, rng), as one that draws does, and shows the centrality's own settings."""
-    ranking: Any = partial(_ignoring_rng, centrality)
-    _, *settings = inspect.signature(centrality).parameters.values()
-    leading = inspect.signature(random).parameters.values()
-    ranking.__signature__ = inspect.Signature([*leading, *settings])
-    ranking.__annotations__ = {setting.name: setting.annotation for setting in settings}
-    return ranking
-
-
-_CENTRALITIES: dict[str, Ranking] = {
+# Each takes the `network`, and an `rng` if it draws.
+RANKINGS: dict[str, Callable[..., np.ndarray]] = {
     "degree": local.degree,
     "closeness": CLOSENESS,
     "betweenness": BETWEENNESS,
@@ -71,10 +37,6 @@ _CENTRALITIES: dict[str, Ranking] = {
     "local_centrality": local.local_centrality,
     "clusterrank": local.clusterrank,
     "k_shell_distance": shells.k_shell_distance,
-}
-
-RANKINGS: dict[str, Ranking] = {
-    **{name: _as_ranking(centrality) for name, centrality in _CENTRALITIES.items()},
     "gravity": gravity,
     **INFLUENCES,
     "random": random,
@@ -83,7 +45,7 @@ RANKINGS: dict[str, Ranking] = {
 # Those that Topîrceanu compares, in the order of the paper's tables.
 TEN = tuple(RANKINGS)[:10]
 
-SPLIT = {name: ranking for name, ranking in _CENTRALITIES.items() if isinstance(ranking, Split)}
+SPLIT = {name: ranking for name, ranking in RANKINGS.items() if isinstance(ranking, Split)}
 
 # On a plain network the first of each pair orders the nodes as the second does.
 TWINS = {"hits": "eigenvector", "leaderrank": "degree"}
