@@ -7,19 +7,13 @@ free walks' arrivals at the node, *caught* is the chance that a walk from there 
 pick anyway, and *echo* is the chance that it comes straight back and is counted again.
 """
 
-from __future__ import annotations
-
 import heapq
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.influence.competition.tolerance import shares_of
+from spreadlab.tasks.influence.spreading.models import shares_of
 from spreadlab.tasks.jit.compiled import inlined, kernel
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 # The walks are brought up to date over the whole graph whenever the picks have grown by this share.
 # Meanwhile a candidate is updated from its neighbours alone.
@@ -42,35 +36,19 @@ def catching_walks(network: Network, k: int, persistence: float, starts: np.ndar
     >>> catching_walks(stars, 2, 0.8, 1.0 * stars.degrees).tolist()
     [0, 4]
     """
-    step = persistence * _poll_chances(network)
-    matrices = _rows(step), _rows(step.T.tocsr()), _rows(step.multiply(step.T).tocsr())
+    step = persistence * network.incoming.to_scipy(shares_of(network.incoming))
+    onward, back, echo = (
+        (each.indptr.astype(np.uint64), each.indices.astype(np.uint32), each.data)
+        for each in (step, step.T.tocsr(), step.multiply(step.T).tocsr())
+    )
     walks = starts, starts.copy(), np.zeros(network.n_nodes), np.ones(network.n_nodes)
-    picks = np.empty(k, np.int64)
-    for start, end in _rounds(k):
-        for _ in range(_LATER_PASSES if start else _FIRST_PASSES):
-            _update_all(matrices, walks)
-        _pick(matrices, walks, picks[start:end])
+    picks, done = np.empty(k, np.int64), 0
+    while done < k:
+        for _ in range(_LATER_PASSES if done else _FIRST_PASSES):
+            _update_all((onward, back, echo), walks)
+        start, done = done, done + 1 + int(done * _GROWTH)
+        _pick((onward, back, echo), walks, picks[start:done])
     return picks
-
-
-def _poll_chances(network: Network) -> csr_array:
-    """Row i holds the chance that i polls each of the others."""
-    polled = network.incoming
-    shares = shares_of(polled)
-    return polled.to_scipy(1 / polled.degrees[polled.owners] if shares is None else shares)
-
-
-def _rows(matrix: csr_array) -> Rows:
-    return matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), matrix.data
-
-
-def _rounds(k: int) -> list[tuple[int, int]]:
-    rounds, start = [], 0
-    while start < k:
-        end = min(start + 1 + int(start * _GROWTH), k)
-        rounds.append((start, end))
-        start = end
-    return rounds
 
 
 @inlined
@@ -90,7 +68,7 @@ def _walks_at(matrices: tuple[Rows, Rows, Rows], walks: Walks, node: int) -> tup
     return starts[node] + arriving, _row_times(matrices[0], node, caught)
 
 
-@kernel
+@inlined
 def _gain(matrices: tuple[Rows, Rows, Rows], walks: Walks, node: int) -> float:
     visits, caught = _walks_at(matrices, walks, node)
     return visits * (1 - caught) * (1 - _row_times(matrices[2], node, walks[3]))

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spreadlab.tasks.graph.links import Links
 from spreadlab.tasks.graph.network import Network
+from spreadlab.tasks.graph.search import unsigned_lists
 from spreadlab.tasks.influence.competition.agents import STUBBORN, sweep_complex, sweep_simple
 from spreadlab.tasks.influence.competition.assign import Sides
 from spreadlab.tasks.influence.competition.protocols import Protocol
 from spreadlab.tasks.influence.spreading.live_links import slice_ends, slice_of
+from spreadlab.tasks.influence.spreading.models import shares_of
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.jit.lanes import WIDTH, empty_rows
 from spreadlab.tasks.progress import steps
@@ -41,14 +42,7 @@ class _Voices(NamedTuple):
     @classmethod
     def of(cls, network: Network) -> "_Voices":
         links = network.incoming
-        return cls(links.indptr.view(np.uint64), links.indices.view(np.uint32), shares_of(links))
-
-
-def shares_of(links: Links) -> np.ndarray | None:
-    """Each link's strength over that of its whole list; None without strengths."""
-    if links.strengths is None:
-        return None
-    return links.strengths / np.bincount(links.owners, links.strengths)[links.owners]
+        return cls(*unsigned_lists(links), shares_of(links) if network.weighting else None)
 
 
 def play(
@@ -135,8 +129,7 @@ def _sweep(agents: np.ndarray, polls: np.ndarray, voices: _Voices, protocol: Pro
     if protocol.polling == "simple":
         sweep_simple((opinions, tolerances, streaks), polls, *rule)
     else:
-        indptr, indices, shares = voices
-        sweep_complex((opinions, tolerances, streaks), polls, *rule, indptr, indices, shares)
+        sweep_complex((opinions, tolerances, streaks), polls, *rule, *voices)
 
 
 @kernel

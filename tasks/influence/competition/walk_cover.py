@@ -14,8 +14,8 @@ from spreadlab.tasks.influence.competition.catching import catching_walks
 from spreadlab.tasks.influence.competition.protocols import Protocol
 from spreadlab.tasks.influence.competition.tolerance import coverage, play
 from spreadlab.tasks.influence.rankings.walks import pagerank
-from spreadlab.tasks.progress import steps
 from spreadlab.tasks.streams import stream
+from spreadlab.tasks.threads import in_parts
 from spreadlab.tasks.ties import order
 
 _PERSISTENCES = 0.6, 0.8, 0.9
@@ -42,7 +42,7 @@ def drafts(network: Network, k: int) -> list[np.ndarray]:
     root = np.sqrt(degrees)
     starts = np.sqrt(root), root, root * np.sqrt(root), degrees
     guesses = list(product(_PERSISTENCES, starts))
-    return [catching_walks(network, k, *guess) for guess in steps(guesses, "drafts")]
+    return list(in_parts(lambda guess: catching_walks(network, k, *guess), guesses, "drafts"))
 
 
 def rehearse(network: Network, candidates: list[np.ndarray]) -> np.ndarray:
@@ -51,12 +51,13 @@ def rehearse(network: Network, candidates: list[np.ndarray]) -> np.ndarray:
     protocol = Protocol(p=len(candidates[0]) / n)
     ours = [np.concatenate([picks, np.setdiff1d(np.arange(n), picks)]) for picks in candidates]
     partners = network.outgoing.degrees, pagerank(network)
-    won = np.zeros((len(ours), len(partners)))
-    for rehearsal in steps(range(_REHEARSALS), "rehearsals"):
+
+    def won(rehearsal: int) -> np.ndarray:
         rng = stream("rehearsal", rehearsal)
         tie_order = rng.permutation(n)
         pairs = product(ours, [order(scores, tie_order) for scores in partners])
         sides = [alternate(*turns, protocol) for pair in pairs for turns in (pair, pair[::-1])]
-        first_sides = coverage(play(network, sides, protocol, rng)).reshape(*won.shape, 2)
-        won += (first_sides[..., 0] + 100 - first_sides[..., 1]) / 2
-    return won / _REHEARSALS
+        first_sides = coverage(play(network, sides, protocol, rng)).reshape(len(ours), -1, 2)
+        return (first_sides[..., 0] + 100 - first_sides[..., 1]) / 2
+
+    return np.divide(sum(in_parts(won, range(_REHEARSALS), "rehearsals")), _REHEARSALS)

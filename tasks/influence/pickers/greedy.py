@@ -10,22 +10,26 @@ def greedy(
 ) -> np.ndarray:
     """The untaken node of highest gain, k times. Of equals it is the first in `tie_order`.
 
-    `take(node)` lowers `gains` in place and never raises one, so a scan is needed only when the
-    highest gain falls.
+    `take(node)` lowers `gains` in place and never raises one, so all nodes are scanned only when
+    the leading ones have fallen behind.
 
     >>> gains = np.array([3, 5, 4])
     >>> greedy(gains, 2, np.arange(3), lambda node: gains.put(2, 0)).tolist()
     [1, 0]
     """
-    turn, untaken = np.empty_like(tie_order), np.ones(len(gains), bool)
-    turn[tie_order] = np.arange(len(gains))
     picked: list[int] = []
+    untaken = np.ones(len(gains), bool)
     while len(picked) < k:
-        best = gains[untaken].max()
-        tied = np.flatnonzero((gains == best) & untaken)
-        for node in tied[np.argsort(turn[tied])].tolist():
-            if gains[node] == best and len(picked) < k:
-                picked.append(node)
-                untaken[node] = False
-                take(node)
+        left = tie_order[untaken[tie_order]]
+        place = min(len(left) - 1, 1024)
+        bar = -np.partition(-gains[left], place)[place]
+        leading = left[gains[left] >= bar]
+        while len(picked) < k and len(leading):
+            best = gains[leading].max()
+            for node in leading[gains[leading] == best].tolist():
+                if gains[node] == best and len(picked) < k:
+                    picked.append(node)
+                    untaken[node] = False
+                    take(node)
+            leading = leading[untaken[leading] & (gains[leading] >= bar)]
     return np.array(picked, np.int64)

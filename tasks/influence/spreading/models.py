@@ -8,6 +8,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.graph.links import Links
 from spreadlab.tasks.graph.network import Network
 
 Infection = Annotated[float, Gt(0), Le(1)]
@@ -50,12 +51,12 @@ def weighted_cascade(network: Network) -> Contagion:
     """A link is tried once, and its chance is its share of the strength that enters its target."""
     # With one link into a node at most, that link is certain, and this is the threshold model.
     is_forest = bool(network.incoming.degrees.max() < 2)
-    return Contagion(network, _shares(network), shared=True, exclusive=is_forest)
+    return Contagion(network, shares_of(network.incoming), shared=True, exclusive=is_forest)
 
 
 def threshold(network: Network) -> Contagion:
     """A node follows once the shares of its active neighbours pass a uniform threshold."""
-    return Contagion(network, _shares(network), shared=True, exclusive=True)
+    return Contagion(network, shares_of(network.incoming), shared=True, exclusive=True)
 
 
 SPREADS: dict[str, Callable[..., Contagion]] = {
@@ -128,6 +129,7 @@ def _relative_strengths(network: Network) -> np.ndarray:
     return strengths / strengths.mean()
 
 
-def _shares(network: Network) -> np.ndarray:
-    strengths, targets = _relative_strengths(network), network.incoming.owners
-    return strengths / np.bincount(targets, strengths)[targets]
+def shares_of(links: Links) -> np.ndarray:
+    """Each link's strength over that of its whole list."""
+    strengths = 1 if links.strengths is None else links.strengths
+    return strengths / links.total_strengths[links.owners]
