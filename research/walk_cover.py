@@ -1,7 +1,9 @@
 """The table of `walk_cover` against the ten in docs/how-it-works/competition-model.md.
 
-Usage: python research/walk_cover.py
+Usage: python research/walk_cover.py [NETWORK ...]
 """
+
+import sys
 
 import spreadlab as sl
 from spreadlab.tasks.influence.rankings import TWINS
@@ -10,7 +12,8 @@ NETWORKS = ["facebook", "osn", "california", "email", "ego-facebook", "sf", "mes
 
 
 def main() -> None:
-    results = sl.compete(NETWORKS, "walk_cover", challenger="walk_cover", repeats=30, sir_runs=0)
+    networks = sys.argv[1:] or NETWORKS
+    results = sl.compete(networks, "walk_cover", challenger="walk_cover", repeats=30, sir_runs=0)
     duels = sl.head_to_head(results).sel(ranking="walk_cover", opponent=list(sl.TEN))
     table = duels.coverage.drop_sel(opponent=list(TWINS)).to_pandas()
     print("| network |", " | ".join(f"`{name}`" for name in table), "|")

@@ -13,7 +13,7 @@ from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.inputs.values import whole_number
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
-from spreadlab.tasks.influence.pickers.best_set import search
+from spreadlab.tasks.influence.pickers.best_set import find_best_set
 from spreadlab.tasks.influence.spreading import models
 from spreadlab.tasks.influence.spreading.rankings import Runs
 from spreadlab.tasks.influence.spreading.reach import reaches
@@ -88,7 +88,7 @@ def spreaders(
     k, seed = whole_number("k", k, least=1), whole_number("seed", seed)
     if not isinstance(spread, str) or spread not in models.SPREADS:
         raise unknown_name("spread", spread, models.SPREADS)
-    of_sir = models.settings_of(spread, infection=infection, duration=duration)
+    of_sir = models.sir_settings(spread, infection=infection, duration=duration)
     settings = checked("spreaders", of_sir | {"runs": runs}, _TYPES)
     runs = settings.pop("runs")
     reading: dict[str, Any] = {
@@ -135,7 +135,7 @@ def _picked(
 ) -> np.ndarray:
     if not picker.follows_the_model:
         return picker.rank(_NAME, contagion.network, k, rng).top(k, tie_order)
-    best = search(contagion, k, rng)
+    best = find_best_set(contagion, k, rng)
     if not best.settled:
         note("Sampling stopped at its limit, so a somewhat better set may exist.")
     return best.nodes

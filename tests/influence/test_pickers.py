@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.influence.gravity import gravity
 from spreadlab.tasks.influence.pickers import PICKERS, best_set
-from spreadlab.tasks.influence.pickers.cover import among, cover, tally
+from spreadlab.tasks.influence.pickers.cover import among, cover, memberships
 from spreadlab.tasks.influence.spreading import models
 from spreadlab.tasks.influence.spreading.reach import reaches
 from spreadlab.tasks.influence.spreading.reverse_sets import FIRST, LARGE
@@ -97,7 +97,7 @@ def test_cover_is_the_plain_greedy_one(weight, seed):
         fresh = [large for nodes, large in sets if node in nodes and nodes.isdisjoint(picked)]
         return [fresh.count(False), fresh.count(True)]
 
-    nodes, counted, _ = cover(sample, tally(sample, n), weight, worth, 6, tie_order)
+    nodes, counted, _ = cover(sample, memberships(sample, n), weight, worth, 6, tie_order)
     expected = plain_greedy(tie_order, 6, lambda *at: worth[at[0]] * np.dot(hits(*at), [1, weight]))
     assert nodes.tolist() == expected
     assert counted.tolist() == [hits(node, expected[:place]) for place, node in enumerate(expected)]
@@ -116,7 +116,7 @@ def test_the_best_set_against_exhaustive_search(spread):
     for seed, directed in enumerate([False, True] * 3):
         graph = nx.gnm_random_graph(8, 11 if directed else 6, seed=seed, directed=directed)
         contagion = models.SPREADS[spread](to_network(graph), **settings)
-        picked = best_set.search(contagion, 3, rng(0)).nodes.tolist()
+        picked = best_set.find_best_set(contagion, 3, rng(0)).nodes.tolist()
         exact = dict(zip(map(frozenset, sets), plain.exact_reaches(contagion, sets), strict=True))
         for k in (1, 2, 3):
             ours = exact[frozenset(picked[:k])]
@@ -157,11 +157,11 @@ def test_above_the_threshold_each_giant_gets_a_pick_and_then_what_they_miss():
 
 def test_a_search_that_is_short_of_room_drops_only_unlikely_nodes(monkeypatch):
     contagion = models.weighted_cascade(to_network(nx.gnm_random_graph(10_000, 30_000, seed=1)))
-    roomy = best_set.search(contagion, 10, rng(0))
+    roomy = best_set.find_best_set(contagion, 10, rng(0))
     monkeypatch.setattr(best_set, "_MOST_KEPT", 200_000)
-    cramped = best_set.search(contagion, 10, rng(0))
+    cramped = best_set.find_best_set(contagion, 10, rng(0))
     reach = reaches(contagion, [roomy.nodes, cramped.nodes], 10_000, rng(1)).mean[:, -1]
     assert cramped.settled
     assert reach[1] > 0.97 * reach[0]
     monkeypatch.setattr(best_set, "_MOST_DRAWN", 300_000)
-    assert not best_set.search(contagion, 10, rng(0)).settled
+    assert not best_set.find_best_set(contagion, 10, rng(0)).settled

@@ -129,7 +129,8 @@ def _sweep(agents: np.ndarray, polls: np.ndarray, voices: _Voices, protocol: Pro
     if protocol.polling == "simple":
         sweep_simple((opinions, tolerances, streaks), polls, *rule)
     else:
-        sweep_complex((opinions, tolerances, streaks), polls, *rule, *voices)
+        indptr, indices, shares = voices
+        sweep_complex((opinions, tolerances, streaks), polls, *rule, indptr, indices, shares)
 
 
 @kernel

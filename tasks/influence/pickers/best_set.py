@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spreadlab.tasks.graph.network import Network
-from spreadlab.tasks.influence.pickers.cover import Cover, among, cover, tally
+from spreadlab.tasks.influence.pickers.cover import Cover, among, cover, memberships
 from spreadlab.tasks.influence.spreading.models import (
     Contagion,
     Duration,
@@ -50,10 +50,10 @@ def best_set(
     """
     spread = spread or ("sir" if infection or duration else "weighted_cascade")
     contagion = contagion_of(network, spread, infection=infection, duration=duration)
-    return search(contagion, k, rng).nodes
+    return find_best_set(contagion, k, rng).nodes
 
 
-def search(contagion: Contagion, k: int, rng: np.random.Generator) -> BestSet:
+def find_best_set(contagion: Contagion, k: int, rng: np.random.Generator) -> BestSet:
     n, degrees = contagion.network.n_nodes, contagion.network.outgoing.degrees
     shuffled = rng.permutation(n)
     # Where the sample cannot tell two nodes apart, the one with more links is the better guess.
@@ -124,7 +124,7 @@ class _Sample:
             cut_off = self._sampler.sample(self._rate, SMALL + 1, rng)
             part = np.concatenate([part[part & LARGE != 0], cut_off[cut_off & LARGE == 0]])
         part = part if self._kept.all() else among(part, self._kept)
-        return part, tally(part, n)
+        return part, memberships(part, n)
 
     def keep_the_better_half(self, picked: Cover) -> None:
         self._kept &= picked.promise > np.median(picked.promise[self._kept])

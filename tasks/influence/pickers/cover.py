@@ -30,7 +30,7 @@ def cover(
 ) -> Cover:
     """A node gains its `worth` from a set, and `weight` times that from a large one.
 
-    `counts` is the sample's `tally`. Only likely picks get a list of their entries.
+    `counts` is the sample's `memberships`. Only likely picks get a list of their entries.
     """
     gains, covered = worth * (counts @ np.array([1, weight])), np.zeros(len(sample), bool)
     at_first = gains / max(gains.max(), 1)
@@ -61,7 +61,7 @@ def among(sample: np.ndarray, kept: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def tally(sample: np.ndarray, n: int) -> np.ndarray:
+def memberships(sample: np.ndarray, n: int) -> np.ndarray:
     """(N, 2): the small and the large sets that each node is in."""
     counts = np.zeros((n, 2), np.int32)
     for entry in sample:

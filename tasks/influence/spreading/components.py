@@ -15,7 +15,7 @@ _PARENT, _CHILDREN, _SIZE = range(3)
 
 
 @kernel
-def component_sizes(n: int, ends: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def sum_components(n: int, ends: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Where links are live both ways, a node's outbreak is its component.
 
     This is Rem's union-find. A node always points to a lower one, so one ascending pass ends it.
@@ -45,7 +45,7 @@ def component_sizes(n: int, ends: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def subtree_sizes(n: int, ends: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def sum_subtrees(n: int, ends: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """Where one link into each node is live, they form trees, whose roots may form a ring.
 
     Leaves first, each node is added to its parent, which leaves the rings. N stands for no parent.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from spreadlab.tasks.influence.spreading.cascades import by_reverse_sets
-from spreadlab.tasks.influence.spreading.components import component_sizes, subtree_sizes
+from spreadlab.tasks.influence.spreading.components import sum_components, sum_subtrees
 from spreadlab.tasks.influence.spreading.giant import by_descendants
 from spreadlab.tasks.influence.spreading.live_links import (
     Batch,
@@ -30,9 +30,9 @@ def outbreak_totals(contagion: Contagion, of: Sequence[Batch]) -> np.ndarray:
 def _route(contagion: Contagion) -> Callable[[Batch], np.ndarray]:
     network, links = contagion.network, contagion.network.incoming
     if contagion.mutual:
-        count, ends, lottery = component_sizes, network.edges, edge_lottery(contagion)
+        count, ends, lottery = sum_components, network.edges, edge_lottery(contagion)
     elif contagion.exclusive:
-        count, lottery = subtree_sizes, incoming_lottery(contagion)
+        count, lottery = sum_subtrees, incoming_lottery(contagion)
         ends = np.column_stack([links.indices, links.owners])
     else:
         return by_reverse_sets(contagion) if contagion.shared else by_descendants(contagion)

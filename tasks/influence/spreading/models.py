@@ -68,10 +68,10 @@ SPREADS: dict[str, Callable[..., Contagion]] = {
 
 def contagion_of(network: Network, spread: str, **of_sir: Any) -> Contagion:
     """The model of that name. Settings that are None keep their defaults."""
-    return SPREADS[spread](network, **settings_of(spread, **of_sir))
+    return SPREADS[spread](network, **sir_settings(spread, **of_sir))
 
 
-def settings_of(spread: str, **of_sir: Any) -> dict[str, Any]:
+def sir_settings(spread: str, **of_sir: Any) -> dict[str, Any]:
     """Those that are not None, which are refused unless the model is the one that has them."""
     settings = {name: value for name, value in of_sir.items() if value is not None}
     if settings and spread != "sir":

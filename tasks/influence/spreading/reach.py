@@ -33,10 +33,11 @@ def reaches(
 
     def sums(batch: Batch) -> np.ndarray:
         live = lottery.live(batch)
-        of_runs = [_growth(_search(links, live), order, batch.everywhere) for order in orders]
-        return np.array([np.sum(of_runs, axis=2), np.square(of_runs).sum(axis=2)], float)
+        sizes = (_growth(_unreached(links, live), order, batch.everywhere) for order in orders)
+        return np.array([(each.sum(axis=1), (each**2).sum(axis=1)) for each in sizes], float)
 
-    mean, mean_square = np.divide(sum(in_parts(sums, batches(runs, rng), "reach")), runs)
+    total = np.asarray(sum(in_parts(sums, batches(runs, rng), "reach")))
+    mean, mean_square = total[:, 0] / runs, total[:, 1] / runs
     return Reach(mean, np.sqrt(np.maximum(mean_square - mean**2, 0) / (runs - 1 or np.nan)))
 
 
@@ -44,13 +45,13 @@ def reached_from(
     links: Links, live: np.ndarray, nodes: np.ndarray, runs: np.ndarray | np.uint64
 ) -> tuple[np.ndarray, np.ndarray]:
     """With `nodes` starting in `runs`: in which runs each node is reached, and how many in each."""
-    search = _search(links, live)
-    search.queues[0, : len(nodes)], search.runs[nodes] = nodes, np.reshape(runs, (-1, 1))
-    _spread(search, len(nodes))
-    return search.runs[:, _REACHED], search.sizes
+    outbreaks = _unreached(links, live)
+    outbreaks.queues[0, : len(nodes)], outbreaks.runs[nodes] = nodes, np.reshape(runs, (-1, 1))
+    _spread(outbreaks, len(nodes))
+    return outbreaks.runs[:, _REACHED], outbreaks.sizes
 
 
-class _Search(NamedTuple):
+class _Outbreaks(NamedTuple):
     """One search serves 64 runs.
 
     Attributes:
@@ -70,30 +71,32 @@ class _Search(NamedTuple):
     words: np.ndarray
 
 
-def _search(links: Links, live: np.ndarray) -> _Search:
+def _unreached(links: Links, live: np.ndarray) -> _Outbreaks:
     n, room = len(links.indptr) - 1, len(live) + 1
     state = np.zeros((n, 2), np.uint64), np.zeros(WORD, np.int64), np.zeros((2, n + 1), np.uint32)
     room_for_links = np.empty(room, np.uint32), np.empty(room, np.uint64)
-    return _Search(*unsigned_lists(links), live, *state, *room_for_links)
+    return _Outbreaks(*unsigned_lists(links), live, *state, *room_for_links)
 
 
 @kernel
-def _growth(search: _Search, order: np.ndarray, everywhere: np.uint64) -> np.ndarray:
+def _growth(outbreaks: _Outbreaks, order: np.ndarray, everywhere: np.uint64) -> np.ndarray:
     """(nodes of `order`, 64): each run's outbreak so far."""
-    sizes, runs = np.empty((len(order), WORD), np.int64), search.runs
+    sizes, runs = np.empty((len(order), WORD), np.int64), outbreaks.runs
     for place, node in enumerate(order):
         runs[node, _WAITING], runs[node, _REACHED] = everywhere & ~runs[node, _REACHED], everywhere
-        search.queues[0, 0] = node
-        _spread(search, 1)
-        sizes[place] = search.sizes
+        outbreaks.queues[0, 0] = node
+        _spread(outbreaks, 1)
+        sizes[place] = outbreaks.sizes
     return sizes
 
 
 @kernel
-def _spread(search: _Search, count: int) -> None:
-    """Goes on until no node waits. Links are listed before they are followed, so that the reads
-    from memory overlap, and a long queue is put in the order of the nodes."""
-    indptr, indices, live, runs, sizes, queues, heads, words = search
+def _spread(outbreaks: _Outbreaks, count: int) -> None:
+    """From the first `count` nodes of the queue, until no node waits.
+
+    For the sake of memory, links are listed before they are followed, and a long queue is sorted.
+    """
+    indptr, indices, live, runs, sizes, queues, heads, words = outbreaks
     now, later = queues[0], queues[1]
     while count:
         if count > len(runs) // 16:
