@@ -1,10 +1,11 @@
 """The default locator on simulated spreads, not told their kind. No constant was fitted on these.
 
-python -m research.evaluate_accounts [TRIALS [A WORD OF THE SETTINGS]]
+    python -m research.evaluate_accounts [TRIALS [A WORD OF THE SETTINGS]]
+
+Settings with the word "blind" are of other kinds than any that the accounts were fitted on.
 """
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,15 +14,17 @@ import numpy as np
 import pandas as pd
 
 from research import simulated_spreads as simulated
+from research import unfamiliar_spreads as unfamiliar
+from research.real_spreads import early_neighbors
 from research.simulated_spreads import DELAYS, Spread, is_informative, over_links
 from spreadlab.tasks.localization.locators.effective_distance import effective_distance
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.locators.pearson import pearson
 from spreadlab.tasks.localization.locators.robust import credible_set
-from spreadlab.tasks.localization.locators.robust.hop_by_hop import hop_by_hop
+from spreadlab.tasks.localization.locators.robust.hops.hop_by_hop import hop_by_hop
 from spreadlab.tasks.localization.locators.robust.readings import open_readings
 from spreadlab.tasks.localization.locators.robust.weighing import weigh
-from spreadlab.tasks.localization.score import score
+from spreadlab.tasks.localization.score import ranks, score
 from spreadlab.tasks.streams import stream
 
 Draw = Callable[[np.random.Generator], Spread]
@@ -34,6 +37,10 @@ def told_the_truth(method: Callable[..., np.ndarray]) -> Rival:
 
 def hops_alone(spread: Spread) -> np.ndarray:
     return hop_by_hop(spread.network, spread.report).log_probabilities
+
+
+def by_early_neighbors(spread: Spread) -> np.ndarray:
+    return early_neighbors(spread.network, spread.report.observers, spread.report.times)
 
 
 def travelling(rng: np.random.Generator) -> Spread:
@@ -77,26 +84,53 @@ def settings() -> Iterator[tuple[str, Draw, Rival]]:
         for told in (True, False):
             draw = partial(simulated.plain, watch=watch, told_beta=told)
             yield f"plain, {watch}" + "; without β" * (not told), draw, hops_alone
+    yield from blind_settings()
+
+
+def blind_settings() -> Iterator[tuple[str, Draw, Rival]]:
+    for n, days in [(20, 1), (150, 7), (150, 30), (1000, 7), (3000, 7)]:
+        draw = partial(unfamiliar.epidemic, n=n, days=days)
+        yield f"blind: flows, {n} places, {days} days", draw, told_the_truth(effective_distance)
+    draw = partial(unfamiliar.epidemic, n=150, anywhere=True)
+    yield "blind: flows, 150 places, from anywhere", draw, told_the_truth(effective_distance)
+    for seen, n in [("borders", 20), ("borders", 100), ("distances", 100)]:
+        draw = partial(unfamiliar.epidemic, n=n, days=7, seen=seen)
+        yield f"blind: {seen}, {n} places", draw, told_the_truth(pearson)
+    for listed in (1, 0.3):
+        draw = partial(unfamiliar.retweets, listed=listed, backwards=True)
+        yield f"blind: retweets, {listed:.0%} listed", draw, by_early_neighbors
+    for share in (1, 0.5):
+        draw = partial(unfamiliar.measles, share=share)
+        yield f"blind: measles, {share:.0%} listed", draw, told_the_truth(pearson)
 
 
 def trial(spread: Spread, rival: Rival) -> dict[str, float]:
-    start = time.process_time()
-    found = weigh(open_readings(spread.network), spread.report).log_probabilities
-    middle, rivals = time.process_time(), rival(spread)
-    slowdown = (middle - start) / (time.process_time() - middle)
+    found, rivals = (
+        weigh(open_readings(spread.network), spread.report).log_probabilities,
+        rival(spread),
+    )
     ours, theirs = score(np.array([found, rivals]), spread.source)[0]
-    holds = spread.source in credible_set(found, 0.9)
-    return {"robust": ours, "rival": theirs, "set holds it": holds, "time over rival's": slowdown}
+    likely = credible_set(found, 0.9)
+    return {
+        "robust": ours,
+        "rival": theirs,
+        "1/rank": 1 / ranks(found)[spread.source],
+        "rival's 1/rank": 1 / ranks(rivals)[spread.source],
+        "claimed": np.exp(found.max()),
+        "set holds it": spread.source in likely,
+        "set's share": len(likely) / len(found),
+    }
 
 
 def evaluate(name: str, draw: Draw, rival: Rival, count: int) -> pd.Series:
-    rng = stream("evaluating accounts", name.partition(";")[0])
+    """The means, and the standard error of the lead in precision."""
+    rng = stream("judging accounts", name.partition(";")[0])
     spreads = filter(is_informative, (draw(rng) for _ in range(count)))
-    trials = pd.DataFrame([trial(spread, rival) for spread in spreads])
-    return trials.mean().mask(trials.columns == "time over rival's", trials.median())
+    trials = pd.DataFrame([trial(spread, rival) for spread in spreads], dtype=float)
+    return pd.Series({**trials.mean(), "error": (trials["robust"] - trials["rival"]).sem()})
 
 
 if __name__ == "__main__":
     count, word = int(sys.argv[1]) if sys.argv[1:] else 200, "".join(sys.argv[2:])
     rows = {each[0]: evaluate(*each, count) for each in settings() if word in each[0]}
-    print(pd.DataFrame(rows).T.astype(float).round(2).to_string())
+    print(pd.DataFrame(rows).T.round(2).to_string())

@@ -55,7 +55,7 @@ def run(
     }
     rows = []
     for seed, name in ((seed, name) for seed in trange(seeds, disable=None) for name in networks):
-        rng = stream("evaluating robust", trials.__name__, name, seed)
+        rng = stream("judging robust", trials.__name__, name, seed)
         network = fixed[name] if name in fixed else connected(MODELS[name](rng))
         for seen, batch in trials(network, rng):
             on_map, reports = NetworkMap(seen), [trial.report for trial in batch]
@@ -81,6 +81,8 @@ def show(rows: pd.DataFrame, rivals: list[str], *groupings: list[str]) -> None:
         print(table.round(3).to_string(), end="\n\n")
     bins = rows.groupby(pd.cut(rows.claimed, BINS), observed=True)
     print(bins[["claimed", "robust"]].mean().assign(trials=bins.size()).round(3).to_string())
+    thirds = rows.groupby("network").claimed.transform(lambda p: pd.qcut(p, 3, labels=False))
+    print((rows.claimed - rows.robust).groupby([rows.network, thirds]).mean().unstack().round(3))
 
 
 def watched(network: Network, r: float, rng: Rng) -> tuple[int, np.ndarray]:

@@ -7,35 +7,60 @@ New weights change results: raise robust's entry in tasks/versions.py.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 from tqdm import tqdm
 
 from research.synthetic import Trial, trials
-from spreadlab.tasks.localization.locators.robust import clues as weights_module
-from spreadlab.tasks.localization.locators.robust.clues import screened, shortlisted
-from spreadlab.tasks.localization.locators.robust.hop_by_hop import (
+from spreadlab.tasks.localization.locators.robust.hops import hop_by_hop
+from spreadlab.tasks.localization.locators.robust.hops.hop_by_hop import (
     blank_clues,
+    mixed,
     noise_clues,
     of_times,
+    screened,
+    shortlisted,
+    sureness_clues,
+    weighted_sum,
 )
-from spreadlab.tasks.localization.locators.robust.screening import screen
-from spreadlab.tasks.localization.locators.robust.shortlist import Shortlist, examine
-from spreadlab.tasks.localization.locators.robust.snapshot import snapshot_clues
+from spreadlab.tasks.localization.locators.robust.hops.screening import Screening, screen
+from spreadlab.tasks.localization.locators.robust.hops.shortlist import Shortlist, examine
+from spreadlab.tasks.localization.locators.robust.hops.snapshot import snapshot_clues
 
-N_MAPS = 2000
+N_MAPS = 3250
 # The clues of the first look that are weighed, if times are exact and if they are noisy.
-EXACT = ["fit", "early_fit", "degree", "tied_for_first", "heard_later"]
+EXACT = ["behind_best_fit", "early_fit", "degree", "tied_for_first", "heard_later"]
 EXACT += ["hops_to_first", "no_path_to_first"]
-NOISY = ["fit", "behind_best_fit", "early_fit", "degree", "heard_later", "heard_sooner"]
+NOISY = ["behind_best_fit", "early_fit", "degree", "heard_later", "heard_sooner"]
 # Keeps a weight finite when its clue never points at the source.
 RIDGE = 0.1
 
 Weights = dict[str, float]
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
+
+
+class Examined(NamedTuple):
+    """A trial after both looks."""
+
+    case: Trial
+    screening: Screening
+    shortlist: Shortlist
+    log_prior: np.ndarray
+    if_noisy: np.ndarray
+
+    def if_exact(self, weights: Weights) -> np.ndarray:
+        return shortlisted(weights, self.case.network, self.shortlist, self.log_prior)
+
+
+class Choice(NamedTuple):
+    """Some options: their clues, their log-odds before those, and the source's share of each."""
+
+    clues: np.ndarray
+    offsets: np.ndarray
+    right: np.ndarray
 
 
 def fit(cases: Sequence[Trial]) -> dict[str, Weights]:
@@ -54,22 +79,42 @@ def fit_times(cases: Sequence[Trial]) -> dict[str, Weights]:
         "screening": fit_screening([each for each in looks if each[1].kind == "exact"], EXACT),
         "noisy_times": fit_screening([each for each in looks if each[1].kind != "exact"], NOISY),
     }
-    priors = [screened(weights["screening"], clues, case.report.unreached) for clues, case in looks]
-    shortlists = [
-        examine(case.network, case.report, screenings[i], priors[i])
-        for i, case in enumerate(shown(cases, "filtering"))
-    ]
-    weights["shortlist"] = fit_shortlist(
-        [(shortlists[i], priors[i], c.source) for i, c in enumerate(cases) if c.kind == "exact"]
-    )
+    examined = []
+    for case, screening in zip(shown(cases, "filtering"), screenings, strict=True):
+        log_prior, if_noisy = (
+            screened(each, screening.clues, case.report.unreached) for each in weights.values()
+        )
+        shortlist = examine(case.network, case.report, screening, log_prior)
+        examined.append(Examined(case, screening, shortlist, log_prior, if_noisy))
+    weights |= fit_shortlist_and_noise(examined)
+    return weights | {"sureness": fit_sureness(weights, examined)}
 
-    doubts, at_source = [], []
-    for i, (clues, case) in enumerate(looks):
-        if_exact = shortlisted(weights["shortlist"], shortlists[i], priors[i])
-        if_noisy = screened(weights["noisy_times"], clues, case.report.unreached)
-        doubts.append(noise_clues(screenings[i], shortlists[i], if_exact, if_noisy))
-        at_source.append((if_exact[case.source], if_noisy[case.source]))
-    return weights | {"noise": fit_mixture(doubts, *np.transpose(at_source))}
+
+def fit_shortlist_and_noise(examined: Sequence[Examined]) -> dict[str, Weights]:
+    """In turns, since each answer need only cover the cases that the other misses."""
+    names = [*examined[0].shortlist.clues, "relayed"]
+    choices = [shortlist_choice(each) for each in examined]
+    doubts = [noise_clues(each.screening, each.shortlist) for each in examined]
+    if_noisy = np.array([each.if_noisy[each.case.source] for each in examined])
+    log_odds = np.array([-9.0 if each.case.kind == "exact" else 9 for each in examined])
+    for _ in range(3):
+        covered = zip(choices, np.exp(log_odds + if_noisy), strict=True)
+        shortlist = fit_choices([a._replace(right=a.right + b) for a, b in covered], names)
+        if_exact = np.array([each.if_exact(shortlist)[each.case.source] for each in examined])
+        noise = fit_mixture(doubts, if_exact, if_noisy)
+        log_odds = np.array([weighted_sum(noise, doubt) for doubt in doubts])
+    return {"shortlist": shortlist, "noise": noise}
+
+
+def fit_sureness(weights: dict[str, Weights], examined: Sequence[Examined]) -> Weights:
+    choices = []
+    for each in examined:
+        log_odds = weighted_sum(weights["noise"], noise_clues(each.screening, each.shortlist))
+        found = mixed(each.if_exact(weights["shortlist"]), each.if_noisy, log_odds)
+        clues, nodes = sureness_clues(each.screening, each.shortlist, found), np.arange(len(found))
+        boosts = np.outer(np.exp(found - found.max()), list(clues.values()))
+        choices.append(Choice(boosts, found, nodes == each.case.source))
+    return fit_choices(choices, list(clues))
 
 
 def fit_blanks(weights: dict[str, Weights], cases: Sequence[Trial]) -> Weights:
@@ -90,38 +135,47 @@ def fit_screening(
 ) -> Weights:
     choices = []
     for clues, case in looks:
-        possible = np.delete(np.arange(case.network.n_nodes), case.report.unreached)
-        place = possible.searchsorted(case.source)
-        choices.append((table(clues, names)[possible], np.zeros(len(possible)), place))
+        nodes = np.delete(np.arange(case.network.n_nodes), case.report.unreached)
+        choices.append(Choice(table(clues, names)[nodes], 0 * nodes, nodes == case.source))
     return fit_choices(choices, names)
 
 
-def fit_shortlist(cases: Sequence[tuple[Shortlist, np.ndarray, int]]) -> Weights:
-    """All nodes off the list keep their prior, so they can stand together as one last choice."""
-    names, choices = list(cases[0][0].clues), []
-    for (suspects, clues, _), log_prior, source in cases:
-        others = logsumexp(np.append(np.delete(log_prior, suspects), -np.inf))
-        place = np.append(suspects, source).tolist().index(source)
-        rows = np.vstack([table(clues, names), np.zeros(len(names))])
-        choices.append((rows, np.append(log_prior[suspects], others), place))
-    return fit_choices(choices, names)
+def shortlist_choice(examined: Examined) -> Choice:
+    """Where the spread seems to start, and whether it was relayed there from a neighbour.
+
+    All nodes off the list keep their prior, so they can stand together as one option.
+    """
+    case, shortlist, prior = examined.case, examined.shortlist, np.exp(examined.log_prior)
+    count = len(shortlist.suspects)
+    option = np.full(len(prior), count)
+    option[shortlist.suspects] = np.arange(count)
+    tails, heads = case.network.outgoing.owners, case.network.indices
+    options = np.append(option, option[heads] + count + 1)
+    odds = np.append(prior, prior[heads] * shortlist.relays)
+    is_right = np.append(np.arange(len(prior)), tails) == case.source
+    in_all, right = (np.bincount(options, each, 2 * count + 2) for each in (odds, odds * is_right))
+    clues = np.zeros((2, count + 1, len(shortlist.clues) + 1))
+    for column, values in enumerate(shortlist.clues.values()):
+        clues[:, :count, column] = values
+    clues[1, :, -1] = 1
+    possible = in_all > 0
+    return Choice(
+        np.vstack(clues)[possible], np.log(in_all[possible]), right[possible] / in_all[possible]
+    )
 
 
-def fit_choices(choices: Sequence[tuple[np.ndarray, np.ndarray, int]], names: list[str]) -> Weights:
-    """A conditional logit. Each choice is (clues of its options, their offsets, the right one)."""
-    tables, offsets_by_choice, places = zip(*choices, strict=True)
-    clues, offsets = np.concatenate(tables), np.concatenate(offsets_by_choice)
-    sizes = np.array([len(rows) for rows in tables])
+def fit_choices(choices: Sequence[Choice], names: list[str]) -> Weights:
+    """A conditional logit."""
+    clues, offsets, right = map(np.concatenate, zip(*choices, strict=True))
+    sizes = np.array([len(choice.offsets) for choice in choices])
     starts = np.cumsum(sizes) - sizes
-    right = starts + places
 
     def surprise(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores = clues @ weights + offsets
-        scores -= np.maximum.reduceat(scores, starts).repeat(sizes)
-        odds = np.exp(scores)
-        totals = np.add.reduceat(odds, starts)
-        slope = (odds / totals.repeat(sizes)) @ clues - clues[right].sum(axis=0)
-        return (np.log(totals) - scores[right]).sum(), slope
+        odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
+        in_all, of_source = (np.add.reduceat(each, starts) for each in (odds, odds * right))
+        slope = (odds * (1 / in_all.repeat(sizes) - right / of_source.repeat(sizes))) @ clues
+        return np.log(in_all / of_source).sum(), slope
 
     return least(surprise, names)
 
@@ -165,5 +219,5 @@ def as_toml(weights: dict[str, Weights]) -> str:
 
 if __name__ == "__main__":
     text = as_toml(fit(list(trials(N_MAPS))))
-    Path(weights_module.__file__).with_name("weights.toml").write_text(text, "utf-8")
+    Path(hop_by_hop.__file__).with_name("weights.toml").write_text(text, "utf-8")
     print(text)

@@ -21,14 +21,15 @@ import pandas as pd
 
 import spreadlab as sl
 from spreadlab.tasks.graph.network import STRENGTH_IF_GIVEN, Network
-from spreadlab.tasks.localization.locators.robust import accounts, travel
+from spreadlab.tasks.localization.locators.robust import accounts, travel, weighing
 from spreadlab.tasks.localization.locators.robust.readings import totals
 
 CASCADES = ("pheme", "athens", "goettingen", "christianity")
-# The constants of travel that simulations cannot settle.
+# The constants that simulations cannot settle: two of travel, and the log-odds of chance.
 CHOICES = {
     "listed_source": [0.1, 0.25, 1],
     "head_start": [0, 2],
+    "chance": [-3, -3.5],
 }
 
 
@@ -158,8 +159,12 @@ def left_out_tables(folder: Path) -> Iterator[pd.DataFrame]:
     draws = [list(outbreaks(folder, blind)) for blind in (True, False)]
     blind, merits = {}, {}
     for values in product(*CHOICES.values()):
-        constants = travel.CONSTANTS._replace(**dict(zip(CHOICES, values, strict=True)))
-        with patch.object(accounts, "travel", partial(travel.travel, constants=constants)):
+        listed_source, head_start, chance = values
+        constants = travel.CONSTANTS._replace(listed_source=listed_source, head_start=head_start)
+        with (
+            patch.object(accounts, "travel", partial(travel.travel, constants=constants)),
+            patch.object(weighing, "_CHANCE", chance),
+        ):
             blind[str(values)], whole = (by_outbreak(each, judged) for each in draws)
         merits[str(values)] = blind[str(values)]["ln p"] + whole["ln p"]
     merit = pd.DataFrame(merits)

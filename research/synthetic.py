@@ -18,7 +18,7 @@ from spreadlab.tasks.streams import stream
 
 SPREADS_PER_MAP = 4
 # Exact times; times off by a clock's error or an incubation; blanks that mean unknown; no times.
-KINDS = {"exact": 0.54, "noisy": 0.1, "incubation": 0.1, "blanks": 0.06, "snapshot": 0.2}
+KINDS = {"exact": 0.66, "noisy": 0.1, "incubation": 0.07, "blanks": 0.04, "snapshot": 0.13}
 
 
 class Trial(NamedTuple):
@@ -64,13 +64,41 @@ def ring(rng: np.random.Generator, n: int) -> Network:
     return Network.from_edges(n, tails, np.where(rewired, rng.integers(n, size=2 * n), heads))
 
 
+def introductions(rng: np.random.Generator, n: int) -> Network:
+    """Each newcomer meets somebody or two, and some of their friends (Toivonen and others, 2006).
+
+    Its fringe is deep: nodes with few links are mostly linked to others with few.
+    """
+    friends: list[set[int]] = [{1}, {0}]
+    second, sociable = rng.uniform(0.1, 0.7), rng.uniform(0.7, 2.5)
+    for newcomer in range(2, n):
+        met = set(rng.integers(newcomer, size=1 + (rng.random() < second)).tolist())
+        for host in sorted(met):
+            count = rng.geometric(1 / (1 + sociable)) - 1
+            met |= set(rng.permutation(sorted(friends[host]))[:count].tolist())
+        friends.append(met)
+        for each in met:
+            friends[each].add(newcomer)
+    return Network.from_edges(n, *np.transpose([(i, j) for i in range(n) for j in friends[i]]))
+
+
+def village(rng: np.random.Generator, n: int) -> Network:
+    """Everybody meets all of their household, and many meet some or all of a class."""
+    homes = rng.integers(n / rng.uniform(2.5, 5), size=n)
+    classes = rng.integers(max(n / rng.uniform(12, 50), 2), size=n)
+    attends, mixing = rng.random(n) < rng.uniform(0.5, 0.9), rng.choice([0.2, 0.5, 1])
+    in_class = (classes[:, None] == classes) & np.outer(attends, attends)
+    meet = (homes[:, None] == homes) | in_class & (rng.random((n, n)) < mixing)
+    return Network.from_edges(n, *np.triu(meet, 1).nonzero())
+
+
 FAMILIES: list[Callable[[np.random.Generator, int], Network]] = [
-    lambda rng, n: uniform(rng, n, rng.uniform(5, 14)),
+    *[lambda rng, n: uniform(rng, n, rng.uniform(5, 14))] * 2,
     lambda rng, n: uniform(rng, n, rng.uniform(1.8, 3)),
-    lambda rng, n: MODELS["ba"](rng, N=n, m=int(rng.integers(2, 7))),
-    social,
-    social,
-    social,
+    *[lambda rng, n: MODELS["ba"](rng, N=n, m=int(rng.integers(2, 7)))] * 2,
+    *[social] * 3,
+    *[introductions] * 2,
+    village,
     spatial,
     ring,
 ]
@@ -80,9 +108,9 @@ def trials(n_maps: int) -> Iterator[Trial]:
     """A few spreads on each of so many networks. Their streams are of a kind that no sweep uses."""
     for number in range(n_maps):
         rng = stream("fitting robust", number)
-        size = int(rng.choice([60, 300, 1000], p=[0.15, 0.2, 0.65]))
+        size = int(rng.choice([60, 300, 1000], p=[0.1, 0.3, 0.6]))
         network = connected(FAMILIES[number % len(FAMILIES)](rng, size))
-        modification = rng.choice(["none", "add", "hide", "fluctuate"])
+        modification = rng.choice(["none", "add", "hide", "fluctuate"], p=[0.16, 0.28, 0.28, 0.28])
         try:
             seen = network
             if modification != "none":
@@ -97,9 +125,9 @@ def trials(n_maps: int) -> Iterator[Trial]:
 
 
 def report(network: Network, source: int, kind: str, rng: np.random.Generator) -> Observations:
-    """Mostly of SI, half the time without β; some are made while the spread is under way."""
-    beta = rng.choice([0.15, 0.3, 0.5, 0.5, 0.65, 0.8, 0.9, 1.0])
-    known = rng.random() < 0.5
+    """Mostly of SI, often without β; some are made while the spread is under way."""
+    beta = rng.choice([0.15, 0.3, 0.5, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0])
+    known = rng.random() < 0.6
     if rng.random() < 0.15:
         shape = 10 ** rng.uniform(0, 1.2)
         delays = rng.gamma(shape, 1 / shape / beta, len(network.indices))
@@ -109,13 +137,13 @@ def report(network: Network, source: int, kind: str, rng: np.random.Generator) -
     else:
         times = si(network, source, beta, rng)
     if kind in ("noisy", "incubation"):
-        errors = rng.triangular(-1, 0, 1, len(times)) * rng.uniform(1, 7)
+        errors = rng.triangular(-1, 0, 1, len(times)) * 7 ** rng.uniform(0.1, 1)
         if kind == "incubation":
             errors = rng.uniform(1.5, 8) * rng.lognormal(0, rng.uniform(0.2, 0.6), len(times))
         times = times + (np.rint(errors) if rng.random() < 0.6 else errors)
         known &= rng.random() < 0.5
 
-    r = rng.choice([0.01, 0.05, 0.1, 0.1, 0.2, 0.2, 0.3, 0.4, 0.8])
+    r = rng.choice([0.01, 0.05, 0.1, 0.1, 0.15, 0.2, 0.2, 0.3, 0.3, 0.4, 0.8])
     # A contact study or a survey often lists everybody.
     r = 1 if rng.random() < {"exact": 0.03, "snapshot": 0.6}.get(kind, 0.25) else r
     observers = rng.permutation(network.n_nodes)[: max(observer_count(network.n_nodes, r), 3)]

@@ -5,7 +5,7 @@ from typing import Any
 
 from spreadlab.tasks.errors import counted, listed
 from spreadlab.tasks.localization.locators.robust.accounts import EXPLAINED, Account
-from spreadlab.tasks.localization.locators.robust.weighing import Weighing
+from spreadlab.tasks.localization.locators.robust.weighing import ENOUGH_TIMES, Weighing
 
 # A second account is named if it has this probability.
 _RIVAL = 0.2
@@ -48,7 +48,10 @@ def _named(account: Account) -> dict[str, Any]:
 
 def _sentences(weighing: Weighing) -> Iterator[str]:
     best, *others = weighing.accounts
-    if weighing.lead < EXPLAINED:
+    if weighing.lead < EXPLAINED and weighing.n_times < ENOUGH_TIMES:
+        yield "These are too few reports to tell how it spread."
+        yield f"The best guess is that {_story(best)}."
+    elif weighing.lead < EXPLAINED:
         yield (
             "No account explains these reports clearly better than chance, so go by the set of "
             "suspects, and not by the first."

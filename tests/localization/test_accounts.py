@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import logsumexp
 
 from research import evaluate_accounts, real_spreads, simulated_spreads
 from spreadlab.tasks.graph.network import Arcs, Network
@@ -87,9 +86,29 @@ def test_the_evidence_of_a_list_averages_one_over_all_lists():
     ) == pytest.approx(1)
 
 
+def orders_from_0(n_nodes, n_heard):
+    for later in permutations(range(1, n_nodes), n_heard - 1):
+        yield Order.of(Observations.of(np.array([0, *later]), np.arange(n_heard)))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_its_first_report_all_sequels_of_a_cascade_have_a_probability_of_one(seed):
+    """By enumeration. Node 0 is the source, and reports first."""
+    rng = np.random.default_rng(seed)
+    reading = LinkReading(
+        network_of(random_flows(rng, 6, 0.3 * (1 + seed))).read_as(True, "strength")
+    )
+    rates = [tuple(rng.random(2))]
+    opening, whole = (
+        sum(np.exp(cascade.log_likelihoods(reading, each, rates)[0][0]) for each in orders)
+        for orders in (orders_from_0(6, 1), orders_from_0(6, 4))
+    )
+    assert whole == pytest.approx(opening)
+
+
 def plain_cascade(flows, heard, source, outside, half_life):
     """The log-probability of the reports, one after another, where no two tie."""
-    appeal = flows.sum(axis=0) + flows.sum(axis=0).mean() / 10
+    appeal = flows.sum(axis=0) + flows.sum(axis=0).mean() * cascade._LEAST_APPEAL
     waiting, total = np.ones(len(flows), bool), 0.0
     for place, node in enumerate(heard):
         from_outside = appeal[node] / appeal[waiting].sum()
@@ -99,7 +118,7 @@ def plain_cascade(flows, heard, source, outside, half_life):
             chance = outside * from_outside + (1 - outside) * (1 if node == source else from_source)
         else:
             passed_on = exposures[node] / exposures.sum() if exposures.any() else from_outside
-            share = followers.any() * 0.9 / (1 + place / half_life)
+            share = followers.any() * cascade._FIRST_SHARE / (1 + place / half_life)
             otherwise = outside * from_outside + (1 - outside) * passed_on
             chance = share * from_source + (1 - share) * otherwise
             chance *= outside / len(heard) if node == source else 1
@@ -112,17 +131,11 @@ def plain_cascade(flows, heard, source, outside, half_life):
 def test_the_cascade_is_its_plain_twin(seed):
     rng = np.random.default_rng(seed)
     flows, heard = random_flows(rng, 14, 0.08 * (1 + seed)), rng.permutation(14)[:9]
-    reach = flows.sum(axis=1) + flows.sum(axis=1).mean() / 100
-    grid = [(outside, half) for outside in cascade._OUTSIDE for half in cascade._HALF_LIVES]
-    joint = np.log(reach / reach.sum() / len(grid)) + [
-        logsumexp([plain_cascade(flows, heard, source, *each) for each in grid])
-        for source in range(14)
-    ]
     reading = LinkReading(network_of(flows).read_as(True, "strength"))
-    found = cascade.cascade(reading, Order.of(Observations.of(heard, np.arange(9))))
-    weighed = 0.7 * (joint + np.log(3) * (np.arange(14) == heard[0]))
-    np.testing.assert_allclose(found.log_probabilities, weighed - logsumexp(weighed))
-    assert found.evidence == pytest.approx(logsumexp(joint) + np.log(np.arange(6, 15)).sum())
+    order, outside, half_life = Order.of(Observations.of(heard, np.arange(9))), *rng.random(2)
+    (found,) = cascade.log_likelihoods(reading, order, [(outside, half_life)])
+    expected = [plain_cascade(flows, heard, source, outside, half_life) for source in range(14)]
+    np.testing.assert_allclose(found, expected)
 
 
 def test_fair_samples_seldom_hang_together_and_followers_do():

@@ -16,8 +16,8 @@ from spreadlab.tasks.localization.localize import LOCATORS
 from spreadlab.tasks.localization.locators.network_map import NetworkMap
 from spreadlab.tasks.localization.locators.pearson import pearson
 from spreadlab.tasks.localization.locators.robust import credible_set, robust
-from spreadlab.tasks.localization.locators.robust.clock import read_clock
-from spreadlab.tasks.localization.locators.robust.hop_by_hop import hop_by_hop
+from spreadlab.tasks.localization.locators.robust.hops.clock import read_clock
+from spreadlab.tasks.localization.locators.robust.hops.hop_by_hop import hop_by_hop
 from spreadlab.tasks.localization.locators.robust.wild_dates import wild_dates
 from spreadlab.tasks.localization.observations import Delay, Observations
 from spreadlab.tasks.localization.perturb import MODIFICATIONS
@@ -74,11 +74,10 @@ def test_neither_the_unit_nor_the_origin_of_time_matters(outbreak, unit, shift):
 
 @given(outbreaks(), st.sampled_from([None, 0.6]), st.randoms())
 def test_renaming_nodes_changes_nothing(outbreak, beta, random):
-    """But for rounding: the filter works in single precision."""
     network, observers, times = outbreak
     names = np.array(random.sample(range(network.n_nodes), network.n_nodes))
     renamed = locate(network.with_edges(names[network.edges]), names[observers], times, beta=beta)
-    assert renamed[names] == pytest.approx(locate(*outbreak, beta=beta), abs=1e-3)
+    assert renamed[names] == pytest.approx(locate(*outbreak, beta=beta), abs=1e-7)
 
 
 def test_nodes_in_like_positions_tie_even_if_the_shortlist_cannot_hold_them_all():
@@ -127,12 +126,21 @@ def test_those_not_reached_push_suspicion_away():
 
 
 def test_a_longer_silence_says_more():
-    """A spread from between 10 and 16 would soon have reached 16, and one from the left not."""
-    path, between = to_network(nx.path_graph(21)), []
+    """Node 10 has heard and 16 has not. Simulations say how that shifts the odds, step by step."""
+    path, left, between = to_network(nx.path_graph(21)), range(5, 9), range(12, 16)
+    rng, found, simulated = np.random.default_rng(0), [], []
+    lags = {
+        s: [np.diff(si(path, s, 0.75, rng)[[10, 16]]) for _ in range(200)] for s in range(5, 16)
+    }
     for as_of in (0, 2, 4):
-        found = np.exp(locate(path, [10, 16], [0, np.nan], beta=0.75, as_of=as_of))
-        between.append(found[12:16].sum() / found[5:9].sum())
-    assert 1 > between[0] > between[1] > between[2]
+        ours = np.exp(locate(path, [10, 16], [0, np.nan], beta=0.75, as_of=as_of))
+        silent = {source: np.mean(np.array(lags[source]) > as_of) for source in lags}
+        for odds, each in [(found, ours), (simulated, silent)]:
+            odds.append(sum(each[s] for s in between) / sum(each[s] for s in left))
+    assert 1 > simulated[0] > simulated[1] > simulated[2]
+    assert 1 > found[0] > found[1] > found[2]
+    # It allows for hidden links and for blanks that mean unknown, so it must not go farther.
+    assert (np.array(found) > simulated).all()
 
 
 @pytest.mark.parametrize("n_nodes", [1, 2, 40])
@@ -236,14 +244,17 @@ def many_trials():
     return tally(on_wrong_maps(3600))
 
 
-TOO_MODEST = pytest.mark.xfail(
-    strict=True, reason="on these small networks it claims about 0.1 too little"
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["er", "ba"])
+def test_the_top_suspect_is_right_as_often_as_its_probability_says(many_trials, model):
+    hits, claimed, _ = np.array(many_trials)[:, ["er", "ba"].index(model) :: 2]
+    for alike in np.array_split(np.argsort(claimed), 3):
+        assert hits[alike].mean() == pytest.approx(claimed[alike].mean(), abs=0.07)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sixth", [*(pytest.param(i, marks=TOO_MODEST) for i in range(3)), 3, 4, 5])
-def test_the_top_suspect_is_right_as_often_as_its_probability_says(many_trials, sixth):
+@pytest.mark.parametrize("sixth", range(6))
+def test_it_is_so_in_finer_bins_of_both_models_together(many_trials, sixth):
     hits, claimed, _ = many_trials
     alike = np.array_split(np.argsort(claimed), 6)[sixth]
     assert hits[alike].mean() == pytest.approx(claimed[alike].mean(), abs=0.07)

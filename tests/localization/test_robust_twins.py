@@ -1,6 +1,6 @@
-"""The kernels of the hop-by-hop account, against enumeration, networkx and plain algebra."""
+"""The parts of the hop-by-hop account, against enumeration, networkx and plain algebra."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import combinations, islice
 
 import networkx as nx
@@ -10,11 +10,15 @@ from graphs import graphs
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spreadlab.tasks.graph import search
 from spreadlab.tasks.graph.convert import to_network
 from spreadlab.tasks.jit.lanes import WIDTH, empty_rows
-from spreadlab.tasks.localization.locators.robust import screening, updates
-from spreadlab.tasks.localization.locators.robust.filtering import Filter, Hypothesis
-from spreadlab.tasks.localization.locators.robust.likely_links import false_odds, likely_links
+from spreadlab.tasks.localization.locators.robust.correlation import FEW_OBSERVERS, correlations
+from spreadlab.tasks.localization.locators.robust.hops import shortlist, updates
+from spreadlab.tasks.localization.locators.robust.hops.filtering import Filter, Hypothesis, rates_of
+from spreadlab.tasks.localization.locators.robust.hops.hop_by_hop import hop_by_hop
+from spreadlab.tasks.localization.locators.robust.hops.likely_links import false_odds, likely_links
+from spreadlab.tasks.localization.observations import Observations
 
 STEADY_PACE = 1e9
 SEEDS = st.integers(0, 2**16)
@@ -62,15 +66,21 @@ def from_source(graph, source):
     return origins
 
 
+def alike_links(graph):
+    """All links are as likely to be false, as in `histories`."""
+    links = likely_links(to_network(graph))
+    return links._replace(oddity=np.ones_like(links.oddity), typical_oddity=np.ones((2, 1)))
+
+
 def filtered(graph, source, observers, times, hypothesis, n_steps):
     """The filter's probability of these times, if the spread began at step 0."""
-    links, times = likely_links(to_network(graph)), np.array(times)
-    alike = links._replace(oddity=np.ones_like(links.oddity), typical_oddity=np.ones((2, 1)))
-    in_order = np.array(observers)[np.argsort(times, kind="stable")]
-    spread = Filter(alike, in_order, [hypothesis] * WIDTH, from_source(graph, source), STEADY_PACE)
+    links, times = alike_links(graph), np.array(times)
+    spread = Filter(links, np.array(observers)[np.argsort(times, kind="stable")], STEADY_PACE)
+    silences = spread.silences(rates_of([hypothesis], links), from_source(graph, source))
     lead = int(min(times.min(), n_steps))
+    next(islice(silences, lead, None))
     counts = np.bincount(times[times < np.inf].astype(int), minlength=n_steps + 1)[lead:]
-    return np.exp(spread.follow(next(islice(spread.silences(), lead, None)), counts)[0])
+    return np.exp(spread.follow(counts)[0])
 
 
 @pytest.mark.parametrize("real", [1, 0.6])
@@ -105,6 +115,40 @@ def test_with_unwatched_nodes_it_is_close_to_the_exact_answer(graph, observers, 
         found = [filtered(graph, s, observers, times, Hypothesis(0.7, real, 0), 3) for s in graph]
         distance += np.abs(found / np.sum(found) * true.sum() - true).sum() / 2
     assert distance < 0.05
+
+
+@pytest.mark.parametrize(
+    ("graph", "observers"),
+    [(nx.balanced_tree(2, 2), [1, 3, 5, 6]), (nx.ladder_graph(3), [0, 2, 4])],
+    ids=["tree", "ladder"],
+)
+def test_the_whole_account_does_nearly_as_well_as_the_exact_posterior(graph, observers):
+    """Over all reports. Only the posterior knows that map and clocks are true."""
+    joint = defaultdict(lambda: np.zeros(len(graph)))
+    for source in graph:
+        for times, probability in as_seen(histories(graph, source, 0.8, 1, 7), observers).items():
+            if max(times) < np.inf:
+                joint[tuple(np.subtract(times, min(times)))][source] += probability / len(graph)
+    ours = best = 0
+    for times, exact in joint.items():
+        if exact.sum() > 1e-3:
+            report = Observations.of(np.array(observers), np.array(times), beta=0.8)
+            found = hop_by_hop(to_network(graph), report).log_probabilities
+            ours, best = ours + exact[found > found.max() - 1e-9].mean(), best + exact.max()
+    assert best > 2 / len(graph)
+    assert ours > 0.85 * best
+
+
+@pytest.mark.parametrize("real", [1, 0.6])
+def test_relays_are_the_chance_that_just_one_neighbor_is_infected_first(real):
+    """It is the share of first-step infections that are of that neighbour and no other."""
+    graph, network = nx.bull_graph(), to_network(nx.bull_graph())
+    rates = rates_of([Hypothesis(0.4, real, 0)], alike_links(graph))[:, 0]
+    relays = shortlist._relays(network, alike_links(graph), rates)
+    for found, (tail, head) in zip(relays, sorted(graph.to_directed().edges), strict=True):
+        after_a_step = as_seen(histories(graph, tail, 0.4, real, 1), list(graph[tail]))
+        alone = after_a_step[tuple(1 if node == head else np.inf for node in graph[tail])]
+        assert found == pytest.approx(alone / sum(p * t.count(1) for t, p in after_a_step.items()))
 
 
 @given(graphs(max_nodes=40), SEEDS)
@@ -144,18 +188,19 @@ def test_closure_is_high_only_on_a_clustered_map_and_the_odds_give_the_real_shar
     assert real.mean(axis=1) == pytest.approx([0.9, 0.5], abs=0.02)
 
 
-@given(graphs(min_nodes=8, max_nodes=90), SEEDS)
-def test_correlations(graph, seed):
+@given(graphs(min_nodes=8, max_nodes=90), SEEDS, st.booleans())
+def test_correlations_are_weighted_and_partial_ones(graph, seed, levelled):
     rng, count, far = np.random.default_rng(seed), len(graph) - 2, 7.5
-    times, caps = rng.random(count), rng.choice([2, np.inf], count)
-    found = screening.correlations(to_network(graph), np.arange(count), times, far, caps)
+    times, weights, caps = rng.random(count), rng.random((2, count)), rng.choice([2, np.inf], count)
+    blocks = search.distance_blocks(to_network(graph), np.arange(count))
+    found = correlations(blocks, np.arange(count), times, weights, far, caps, levelled)
 
     d = nx.floyd_warshall_numpy(graph, range(len(graph)), weight=None)[:count]
     d[np.isinf(d)] = far
     remoteness, d = d[:, :count].mean(axis=1), np.minimum(d, caps[:, None])
-    early = 1 / ((times[:, None] > times).mean(axis=1) + 0.05) ** 2
-    for rho, weights, share in zip(found, [None, early], [0, count / (count + 5)], strict=True):
-        covariance = np.cov([remoteness, times, *d.T], aweights=weights, bias=True)
+    share = levelled * count / (count + FEW_OBSERVERS)
+    for rho, row in zip(found, weights, strict=True):
+        covariance = np.cov([remoteness, times, *d.T], aweights=row, bias=True)
         covariance -= share * np.outer(covariance[0], covariance[0]) / (covariance[0, 0] + 1e-9)
         spread = np.sqrt(covariance[1, 1] * covariance.diagonal()[2:] + 1e-15)
         assert rho == pytest.approx(covariance[1, 2:] / spread, abs=1e-4)

@@ -4,6 +4,7 @@ Every node is waiting, listed or not. The next to hear follows the source, or fo
 has heard, or heard from outside the map.
 """
 
+from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
@@ -21,6 +22,8 @@ from spreadlab.tasks.localization.locators.robust.readings import LinkReading, t
 
 # The share of the reports that come from outside the map.
 _OUTSIDE = (0.02, 0.15, 0.5)
+# A node with no links still hears from outside, as if it had this share of the mean traffic.
+_LEAST_APPEAL = 0.1
 # The number of reports after which the source's share of them has halved, from nearly all.
 _HALF_LIVES = (0.2, 2.0, 100.0)
 _FIRST_SHARE = 0.9
@@ -32,9 +35,24 @@ _TRUST = 0.7
 
 def cascade(reading: LinkReading, order: Order) -> Verdict:
     """Beforehand, a node is the source in proportion to its links, as it must have passed it on."""
+    reach, first = totals(reading.onward), order.heard[order.tie_start == 0]
+    fits = log_likelihoods(reading, order, product(_OUTSIDE, _HALF_LIVES))
+    joint = log_mean(fits) + normalized(np.log(reach + (reach.mean() or 1) / 100))
+    by_chance = np.log(len(first)) - np.log(len(reach) - np.arange(len(order.times))).sum()
+    evidence = float(log_sum(joint) - by_chance)
+    # A full list most often has its source at the head, and alone there.
+    joint[first] += np.log(_LISTED_SOURCE / len(first) ** 2)
+    joint[order.blanks] += np.log(_BLANK_SOURCE)
+    return Verdict(normalized(_TRUST * joint), evidence)
+
+
+def log_likelihoods(
+    reading: LinkReading, order: Order, settings: Iterable[tuple[float, float]]
+) -> list[np.ndarray]:
+    """Of each node as the source, for each share from outside with a half-life of the source's."""
     reach, appeal = totals(reading.onward), totals(reading.backward)
     n_nodes, heard, places = len(reach), order.heard, np.arange(len(order.times))
-    appeal = appeal + (appeal.mean() or 1) / 10
+    appeal = appeal + (appeal.mean() or 1) * _LEAST_APPEAL
     # Those who tie are each scored as if at the middle of the tie.
     gone = (order.tie_end - order.tie_start - 1) / (order.tie_end - order.tie_start) / 2
     first = order.tie_start == 0
@@ -51,7 +69,7 @@ def cascade(reading: LinkReading, order: Order) -> Verdict:
     opening[heard[first]] = 1
 
     fits = []
-    for outside, half_life in product(_OUTSIDE, _HALF_LIVES):
+    for outside, half_life in settings:
         share = order.shared_in_ties(_FIRST_SHARE / (1 + places / half_life))
         otherwise = outside * from_outside + (1 - outside) * passed_on
         # The source takes its share for as long as any of its followers waits.
@@ -61,14 +79,7 @@ def cascade(reading: LinkReading, order: Order) -> Verdict:
         fit += np.log((1 - outside) * opening + outside * from_outside[first].sum())
         fit[heard[~first]] += np.log(outside / len(heard))
         fits.append(fit + (counts * np.log(otherwise)).sum())
-
-    joint = log_mean(fits) + normalized(np.log(reach + (reach.mean() or 1) / 100))
-    by_chance = np.log(first.sum()) - np.log(n_nodes - places).sum()
-    evidence = float(log_sum(joint) - by_chance)
-    # A full list most often has its source at the head, and alone there.
-    joint[heard[first]] += np.log(_LISTED_SOURCE / first.sum() ** 2)
-    joint[order.blanks] += np.log(_BLANK_SOURCE)
-    return Verdict(normalized(_TRUST * joint), evidence)
+    return fits
 
 
 def _midway(before_place: np.ndarray, order: Order, gone: np.ndarray) -> np.ndarray:

@@ -31,6 +31,9 @@ class Verdict(NamedTuple):
     def given(self, more_evidence: float) -> Verdict:
         return self._replace(evidence=self.evidence + more_evidence)
 
+    def at_least(self, evidence: float) -> Verdict:
+        return self._replace(evidence=max(self.evidence, evidence))
+
 
 class Order(NamedTuple):
     """The observers: first those who heard, by time, and then the blanks.

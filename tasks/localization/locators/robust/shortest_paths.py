@@ -4,10 +4,13 @@ Suspects are scored by the correlation of times with distances. The account's ev
 the order of the reports as the best of them predict it, with a hazard that falls with distance.
 """
 
+from itertools import chain
+
 import numpy as np
 
 from spreadlab.tasks.graph import paths
 from spreadlab.tasks.graph.links import Links
+from spreadlab.tasks.localization.locators.robust.correlation import correlations, significance
 from spreadlab.tasks.localization.locators.robust.lists import list_evidence
 from spreadlab.tasks.localization.locators.robust.order import (
     Order,
@@ -53,7 +56,7 @@ def evidence_by_distance(reading: LinkReading, order: Order, scores: np.ndarray)
 
 
 def fit(backward: Links, order: Order, scouts: int | None = None) -> np.ndarray:
-    """(√K − 1)·artanh ρ, added over two correlations ρ of time with distance.
+    """The significance of two correlations of time with distance, added up.
 
     In one, all reports weigh alike. In the other, early ones weigh more, since delays add up.
     """
@@ -61,30 +64,19 @@ def fit(backward: Links, order: Order, scouts: int | None = None) -> np.ndarray:
         order = order._replace(nodes=order.heard)
     order = order.thinned(scouts or len(order.nodes))
     n_heard, n_blank = len(order.times), len(order.blanks)
-    weights = (order.tie_start / n_heard + 0.1) ** np.array([[0], [-2]])
     # Blanks count as a little late, and together for no more than a tenth of the others.
+    times = np.append(order.times / (order.times[-1] or 1), np.full(n_blank, 1.25))
+    weights = (order.tie_start / n_heard + 0.1) ** np.array([[0], [-2]])
     of_blank = np.minimum(weights.sum(axis=1, keepdims=True) / 10 / max(n_blank, 1), 1)
     weights = np.hstack([weights, of_blank.repeat(n_blank, axis=1)])
-    weights /= weights.sum(axis=1, keepdims=True)
-    times = (order.times - order.times[0]) / (np.ptp(order.times) or 1)
-    times = np.append(times, np.full(n_blank, 1.25))
-    times = times - (weights * times).sum(axis=1, keepdims=True)
 
-    d, dd, dt = np.zeros((3, 2, len(backward.degrees)))
-    far = 0.0
-    for block, distances in paths.distance_blocks(backward, order.nodes):
-        far = far or _far(distances)
-        for row, weight, time in zip(distances, weights.T[block], times.T[block], strict=True):
-            scaled = np.where(np.isinf(row), 1, row / far)
-            weighted = weight[:, None] * scaled
-            d += weighted
-            dd += weighted * scaled
-            dt += weighted * time[:, None]
-    tt = (weights * times**2).sum(axis=1, keepdims=True)
-    correlations = dt / np.sqrt((dd * (1 + 1e-9) - d * d + 1e-12) * (tt + 1e-12))
-    # A few times can fit perfectly by chance.
-    shrunk = correlations * (1 - (n_heard + 1.0) ** -3)
-    return (np.sqrt(n_heard + 1) - 1) * np.arctanh(shrunk).sum(axis=0)
+    blocks = paths.distance_blocks(backward, order.nodes)
+    first = next(blocks)
+    far = _far(first[1])
+    scaled = ((block, distances / far) for block, distances in chain([first], blocks))
+    uncapped = np.full(len(times), np.inf)
+    found = correlations(scaled, order.nodes, times, weights, 1.0, uncapped, levelled=False)
+    return significance(found, n_heard + 1).sum(axis=0)
 
 
 def _log_lifts(distances: np.ndarray, order: Order) -> np.ndarray:

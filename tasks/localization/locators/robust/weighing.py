@@ -21,9 +21,9 @@ from spreadlab.tasks.localization.locators.robust.wild_dates import wild_dates
 from spreadlab.tasks.localization.observations import Observations
 
 # The log-odds beforehand that no account is right; they are even if the list is of the busy.
-_CHANCE = -3.0
-# Fewer times than this cannot outvote one of them.
-_ENOUGH = 7
+_CHANCE = -3.5
+# Fewer times than this cannot outvote one of them, nor tell accounts apart.
+ENOUGH_TIMES = 7
 
 
 class Weighing(NamedTuple):
@@ -35,6 +35,7 @@ class Weighing(NamedTuple):
         shares: the probability of each, if one of them is right.
         evidence: of the accounts together.
         lead: that, less the evidence of chance.
+        n_times: how many times it rests on; for a snapshot, the number of infected.
         discounted: the observers whose dates were set aside.
     """
 
@@ -43,6 +44,7 @@ class Weighing(NamedTuple):
     shares: np.ndarray
     evidence: float
     lead: float
+    n_times: int
     discounted: np.ndarray
 
 
@@ -102,7 +104,9 @@ def weigh(
 def _leads_by_half(report: Observations, up_to: float) -> bool:
     """Whether the first leads by over half the span of the rest, `up_to` a quantile of them."""
     first, *rest = np.sort(report.times)
-    return len(rest) >= _ENOUGH and rest[0] - first > (np.quantile(rest, up_to) - rest[0]) / 2 > 0
+    return (
+        len(rest) >= ENOUGH_TIMES and rest[0] - first > (np.quantile(rest, up_to) - rest[0]) / 2 > 0
+    )
 
 
 def _weigh(inquiry: Inquiry, account: AccountName | None) -> Weighing:
@@ -116,6 +120,5 @@ def _weigh(inquiry: Inquiry, account: AccountName | None) -> Weighing:
         doubt = -lead if inquiry.of_the_busy else _CHANCE + np.log(-np.expm1(lead)) - lead
         # However well chance does, the accounts keep enough weight to put the nodes in order.
         mixed = np.logaddexp(mixed, by_chance.log_probabilities + min(doubt, -_CHANCE))
-    return Weighing(
-        normalized(mixed), accounts, np.exp(log_shares), evidence, lead, np.empty(0, int)
-    )
+    shares, n_times = np.exp(log_shares), len(inquiry.order.times)
+    return Weighing(normalized(mixed), accounts, shares, evidence, lead, n_times, np.empty(0, int))

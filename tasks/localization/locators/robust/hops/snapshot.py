@@ -8,7 +8,7 @@ from spreadlab.tasks.graph import search
 from spreadlab.tasks.graph.neighborhoods import neighbor_sums
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.search import UNREACHED
-from spreadlab.tasks.localization.locators.robust.screening import correlations
+from spreadlab.tasks.localization.locators.robust.correlation import correlations
 from spreadlab.tasks.localization.observations import Observations
 
 # Distances are measured to at most this many of the infected, evenly picked.
@@ -31,9 +31,10 @@ def snapshot_clues(network: Network, report: Observations) -> dict[str, np.ndarr
     reached, _, farthest = search.totals(passable, targets)
     far, uncapped = float(farthest.max() + 1), np.full(len(targets), np.inf)
     farthest[reached < reached.max()] = far
-    by_count, by_share = (
-        math.sqrt(len(targets)) * correlations(passable, targets, times, far, uncapped)[0]
-        for times in (spared[infected], spared_share[infected])
+    blocks = search.distance_blocks(passable, targets)
+    lateness = np.array([spared[infected], spared_share[infected]])
+    by_count, by_share = math.sqrt(len(targets)) * correlations(
+        blocks, targets, lateness, np.ones_like(lateness), far, uncapped, levelled=False
     )
     by_paths = {
         "fit": by_count,

@@ -2,7 +2,8 @@
 
 Arrays over nodes are (N, lanes). A lane is one guess at the source and at how the map is wrong, and
 all lanes share each pass over the links. `waiting` lists the observers that had not heard before
-the step, ending with the `n_heard` that hear during it.
+the step, ending with the `n_heard` that hear during it. Sums over nodes are taken in double
+precision, so that their order, and with it the nodes' names, leaves no trace.
 """
 
 from typing import NamedTuple
@@ -10,9 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from spreadlab.tasks.jit.compiled import inlined, kernel
-from spreadlab.tasks.jit.lanes import WIDTH, Lanes, at_least, at_most, load, store, where
+from spreadlab.tasks.jit.lanes import (
+    WIDTH,
+    Lanes,
+    at_least,
+    at_most,
+    load,
+    narrowed,
+    store,
+    where,
+    widened,
+)
 from spreadlab.tasks.jit.prefetch import prefetch
-from spreadlab.tasks.localization.locators.robust.likely_links import LikelyLinks
+from spreadlab.tasks.localization.locators.robust.hops.likely_links import LikelyLinks
 
 # No event is taken as surer than SURE, nor as less likely than STRAY.
 SURE = 1 - 1e-4
@@ -47,10 +58,11 @@ def expose(
     """Fills `exposure`: how many infections the hidden links bring to each node in this step."""
     indptr, indices, reach, closure, _, _ = links
     nothing = load(rates, HIDDEN) * 0
-    pressure = nothing
+    in_all = widened(nothing)
     for node in range(len(reach)):
-        pressure = pressure + load(active, node) * reach[node]
-    pressure = pressure * load(rates, HIDDEN) * ((1 - closure) * max(len(indices), len(reach)))
+        in_all = in_all + load(active, node) * reach[node]
+    by_degree = (1 - closure) * max(len(indices), len(reach))
+    pressure = narrowed(in_all) * load(rates, HIDDEN) * by_degree
     for node in range(len(reach)):
         store(exposure, node, pressure * reach[node] + STRAY)
     if closure:
@@ -65,11 +77,12 @@ def expose(
 
 @inlined
 def _add_neighbors(
-    indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, node: int, total: Lanes
+    indptr: np.ndarray, indices: np.ndarray, rows: np.ndarray, node: int, start: Lanes
 ) -> Lanes:
+    total = widened(start)
     for arc in range(indptr[node], indptr[node + 1]):
         total = total + load(rows, indices[arc])
-    return total
+    return narrowed(total)
 
 
 @inlined
@@ -90,13 +103,13 @@ def _hazard(
     links: LikelyLinks, rates: np.ndarray, belief: Belief, exposure: Lanes, node: int
 ) -> Lanes:
     """The chance that the node, if susceptible, is infected now."""
-    hazard = exposure / (1 + exposure)
+    hazard = widened(exposure / (1 + exposure))
     for arc in range(links.indptr[node], links.indptr[node + 1]):
         neighbor = links.indices[arc]
         susceptible, active = load(belief.susceptible, neighbor), load(belief.active, neighbor)
         one_in = _one_in(rates, links.oddity, arc)
         hazard = hazard + _crossing(load(rates, BETA), one_in, susceptible, active) * (1 - hazard)
-    return hazard * SURE
+    return narrowed(hazard) * SURE
 
 
 @kernel
@@ -133,13 +146,14 @@ def fit_pace(
     Luck in the first steps speeds up or slows down all later ones. Without a pace to absorb it,
     every observer would count that one accident against the suspect.
     """
+    paces[:] = 1
     pace = load(paces, 0)
     for _ in range(2):
-        mean = variance = pace * 0
+        mean = variance = widened(pace * 0)
         for node in waiting:
             chance = _at_pace(load(hazards, node), pace)
             mean, variance = mean + chance, variance + chance * (1 - chance)
-        move = (n_heard - mean + shape * (1 - pace)) / (variance + shape * pace)
+        move = (n_heard - narrowed(mean) + shape * (1 - pace)) / (narrowed(variance) + shape * pace)
         # Both are exp(move) to first order, but do not overshoot.
         pace = pace * where(move > 0, 1 + move, 1 / (1 - move))
     store(paces, 0, pace)
@@ -197,9 +211,17 @@ def _blame(crossing: Lanes, hazard: Lanes, pace: Lanes) -> Lanes:
 
 @kernel
 def score(
-    waiting: np.ndarray, n_heard: int, hazards: np.ndarray, paces: np.ndarray, total: np.ndarray
+    waiting: np.ndarray,
+    n_heard: int,
+    hazards: np.ndarray,
+    shape: float,
+    paces: np.ndarray,
+    total: np.ndarray,
 ) -> None:
-    """Adds to `total` the log-probability of what each waiting observer did."""
+    """Adds to `total` the log-probability of the pace, and of what each waiting observer did."""
+    for lane in range(WIDTH):
+        pace = np.float64(paces[0, lane])
+        total[lane] += shape * (np.log(pace) - pace + 1)
     product, factor = np.ones(WIDTH), np.empty_like(paces)
     for place, node in enumerate(waiting):
         chance = _at_pace(load(hazards, node), load(paces, 0))
