@@ -5,12 +5,9 @@ from typing import Any
 
 import xarray as xr
 
-from spreadlab.engine.runs import Run
 from spreadlab.kinds.localization.axes import PAPER_METHODS
-from spreadlab.kinds.registry import study_of
+from spreadlab.kinds.registry import run_of
 from spreadlab.storage.store import Location
-
-_HOW_TO_RUN = ("store", "client", "workers", "block_size", "recompute", "progress")
 
 
 def sweep(
@@ -97,7 +94,5 @@ def sweep(
         >>> ds.precision.shape
         (1, 1, 1, 1, 2, 5, 3)
     """
-    settings = dict(locals())
-    how = [settings.pop(key) for key in _HOW_TO_RUN]
-    (results,) = Run(study_of({"localization": settings}), *how).complete().values()
+    (results,) = run_of("localization", locals()).complete().values()
     return results

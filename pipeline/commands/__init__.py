@@ -1,5 +1,7 @@
 """The command line: a module a command. Each imports its heavy libraries when it runs."""
 
+import atexit
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -37,5 +39,8 @@ class _Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context) -> None:
     """Locate the source of a spread, and benchmark influence rankings."""
+    # Collecting garbage while libraries load, and again at exit, is a quarter of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     params = import_module(f"{__name__}.{ctx.invoked_subcommand}").command.params
     ctx.with_resource(options_as_flags({p.name: p.opts + p.secondary_opts for p in params}))

@@ -162,10 +162,9 @@ def _assume_defaults(manifest: Manifest, study: GroupStudy) -> None:
             stored = manifest.identities.get(axis_name, {})
             for label in stored.keys() & entries.keys():
                 first, old = entries[label].first, stored[label]
-                defaults = getattr(getattr(first, "model", first), "defaults", {})
                 if old.get("name") == first.identity.get("name"):
-                    along = old.get("along", ())
-                    stored[label] = {k: v for k, v in defaults.items() if k not in along} | old
+                    defaults, along = first.defaults.items(), old.get("along", ())
+                    stored[label] = {k: v for k, v in defaults if k not in along} | old
 
 
 def _change(key: Key, manifest: Manifest, study: GroupStudy) -> str:

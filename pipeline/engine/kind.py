@@ -36,7 +36,8 @@ class Axis:
         keyword: what a study calls it, if not by its name. "" if a study cannot set it.
         read: `read(keyword, given)` gives its labels. None as the default needs no reading.
         choose: in place of `read`, for an axis of labelled things such as networks:
-            `choose(argument, request)` gives one, with a `label` and an `identity`.
+            `choose(argument, request)` gives one, with a `label`, an `identity`, `defaults` and
+            `data`, as a `Choice` has.
         settings: keys of the study that are settings of each of those things.
         same_as: another axis, whose labels this one repeats.
         stage: where it enters the kind's computation.

@@ -63,7 +63,7 @@ class GroupStudy:
         """By "axis:label", a digest of the objects that each of the user's functions names."""
         plans = (plan for each in self.plans for plan in each)
         own = {key: plan.chosen[key[0]][key[1]] for plan in plans for key in plan.own}
-        return {":".join(key): getattr(each, "data", str)() for key, each in own.items()}
+        return {":".join(key): each.data() for key, each in own.items()}
 
     def _add_identities(self, plan: Plan) -> None:
         """Within a study, a label means one thing."""
