@@ -17,9 +17,9 @@ from spreadlab.tasks.graph.search import unsigned_lists
 from spreadlab.tasks.influence.competition.agents import STUBBORN, sweep_complex, sweep_simple
 from spreadlab.tasks.influence.competition.assign import Sides
 from spreadlab.tasks.influence.competition.protocols import Protocol
-from spreadlab.tasks.influence.spreading.live_links import slice_ends, slice_of
+from spreadlab.tasks.influence.spreading.live_links import slice_ends
 from spreadlab.tasks.influence.spreading.models import shares_of
-from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.jit.compiled import inlined, kernel
 from spreadlab.tasks.jit.lanes import WIDTH, empty_rows
 from spreadlab.tasks.progress import steps
 
@@ -152,5 +152,16 @@ def _choose_neighbors(
                 if ends is None:
                     arc = start + (row[agent] * (end - start) >> np.uint64(32))
                 else:
-                    arc = slice_of(row[agent], ends, start, end)
+                    arc = _slice_of(row[agent], ends, start, end)
                 row[agent] = indices[arc]
+
+
+@inlined
+def _slice_of(draw: float, ends: np.ndarray, link: np.uint64, last: np.uint64) -> np.uint64:
+    """The link before `last` whose slice holds the draw. It bisects without a branch to foresee."""
+    left = last - link
+    while left > 1:
+        half = left >> np.uint64(1)
+        link += half * np.uint64(ends[link + half - np.uint64(1)] <= draw)
+        left -= half
+    return link

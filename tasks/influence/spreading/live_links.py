@@ -145,14 +145,3 @@ def slice_ends(indptr: np.ndarray, widths: np.ndarray) -> np.ndarray:
         for link in range(np.int64(indptr[node]) + 1, np.int64(indptr[node + 1])):
             ends[link] += ends[link - 1]
     return ends
-
-
-@inlined
-def slice_of(draw: float, ends: np.ndarray, link: np.uint64, last: np.uint64) -> np.uint64:
-    """The link before `last` whose slice holds the draw. It bisects without a branch to foresee."""
-    left = last - link
-    while left > 1:
-        half = left >> np.uint64(1)
-        link += half * np.uint64(ends[link + half - np.uint64(1)] <= draw)
-        left -= half
-    return link

@@ -15,12 +15,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spreadlab.tasks.influence.spreading.live_links import (
-    CERTAIN,
-    random_word,
-    slice_ends,
-    slice_of,
-)
+from spreadlab.tasks.influence.spreading.live_links import CERTAIN, random_word
 from spreadlab.tasks.influence.spreading.models import Contagion
 from spreadlab.tasks.jit.compiled import kernel
 from spreadlab.tasks.jit.prefetch import prefetch
@@ -50,8 +45,10 @@ class Sampler:
         volleys, scale = np.ceil(total / _VOLLEY) * ~one_dart, links.degrees / total
         span = np.where(one_dart, 1, volleys * _VOLLEY) * scale
         boards = np.rec.fromarrays([links.indptr[:-1], links.degrees, volleys, span], _BOARD)
-        ends = None if links.strengths is None else slice_ends(links.indptr, widths * scale[owners])
-        self._links = np.asarray(boards), links.indices.view(np.uint32), ends, int(volleys.max())
+        aliases = (
+            None if links.strengths is None else _aliases(links.indptr, widths * scale[owners])
+        )
+        self._links = np.asarray(boards), links.indices.view(np.uint32), aliases, int(volleys.max())
 
     def pieces(self, rate: float, limit: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
         """`rate` sets from each node, on average if it is a fraction, cut off at `limit` nodes.
@@ -70,10 +67,31 @@ class Sampler:
 
 
 @kernel
+def _aliases(indptr: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Walker's aliases, by which links of mean width 1 can all be hit alike.
+
+    (links, 3): a link, the wider one that it passes darts on to, and its chance to keep one.
+    """
+    aliases = np.empty((len(widths), 3), np.uint32)
+    for link in range(len(widths)):
+        aliases[link, 0], aliases[link, 1], aliases[link, 2] = link, link, 0
+    for node in range(len(indptr) - 1):
+        wide, last = indptr[node], indptr[node + 1]
+        for link in range(wide, last):
+            while widths[link] < 1 and aliases[link, 1] == link and wide < last:
+                if widths[wide] < 1:
+                    wide += 1
+                    continue
+                aliases[link, 1], aliases[link, 2] = wide, int(max(widths[link], 0) * CERTAIN)
+                widths[wide], link = widths[wide] - (1 - widths[link]), wide
+    return aliases
+
+
+@kernel
 def _searches(
     boards: np.ndarray,
     sources: np.ndarray,
-    ends: np.ndarray | None,
+    aliases: np.ndarray | None,
     most_volleys: int,
     started: int,
     wanted: int,
@@ -116,8 +134,6 @@ def _searches(
                 seen[root] |= 1 << lane
             at[lane], done[lane] = queues[lane, done[lane]], done[lane] + one
             board = boards[at[lane]]
-            if ends is not None:
-                prefetch(ends, board.first)
             for _ in range(max(board.volleys, 1)):
                 key, draw, darts = key + one, np.uint32(random_word(key)), np.uint64(0)
                 for dart in range(np.uint64(_MOST_DARTS)):
@@ -126,15 +142,18 @@ def _searches(
                 n_darts += darts if board.volleys else one
         for dart in range(n_darts):
             board, key, draw = boards[at[lanes[dart]]], key + one, np.uint32(random_word(key))
-            point, first = draw / CERTAIN * board.span, np.uint64(board.first)
-            if ends is None:
-                hits[n_hits] = first + np.uint32(point)
-            else:
-                hits[n_hits] = slice_of(point, ends, first, first + board.links)
-            prefetch(sources, hits[n_hits])
+            point = draw / CERTAIN * board.span
+            hits[n_hits] = link = board.first + np.uint32(point)
+            prefetch(sources, link)
+            if aliases is not None:
+                prefetch(aliases, link)
             lanes[n_hits], n_hits = lanes[dart], n_hits + np.uint64(point < board.links)
         for hit in range(n_hits):
-            hits[hit] = source = sources[hits[hit]]
+            link = hits[hit]
+            if aliases is not None:
+                key, passed_on = key + one, np.uint32(random_word(key)) >= aliases[link, 2]
+                link = aliases[link, np.uint64(passed_on)]
+            hits[hit] = source = sources[link]
             prefetch(seen, source)
             prefetch(boards, source)
         for hit in range(n_hits):
