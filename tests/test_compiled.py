@@ -50,11 +50,12 @@ def test_the_cache_is_used_and_never_stale(folder):
     assert result_and_hits() == (2, 0)
 
 
-def test_another_process_uses_it(folder):
+def test_another_process_uses_it_without_readying_the_compiler(folder):
     code = "from outer import outer; print(outer(0), sum(outer.stats.cache_hits.values()))"
+    code += "; import sys; print(int('numba.np.arraymath' in sys.modules))"
     line, environment = [sys.executable, "-c", code], os.environ | {"NUMBA_CACHE_DIR": str(folder)}
     runs = [subprocess.check_output(line, cwd=folder.parent, env=environment) for _ in range(2)]
-    assert [run.split() for run in runs] == [[b"1", b"0"], [b"1", b"1"]]
+    assert [run.split() for run in runs] == [[b"1", b"0", b"1"], [b"1", b"1", b"0"]]
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def centrality(
     """
     seed = whole_number("seed", seed)
     choice = _scoring(ranking)
-    name = choice.builtin or ""
+    name = choice.identity.get("name", "")
     if weights is None and name in WEIGHTED_UNASKED:
         weights = STRENGTH_IF_GIVEN
     with watched(), on_threads(allowed_cores):
@@ -96,14 +96,13 @@ def centrality(
 
 def _scoring(ranking: Any) -> Ranking:
     name = ranking.get("name") if isinstance(ranking, Mapping) else ranking
-    pickers = PICKERS if isinstance(name, str) and name in PICKERS else {}
-    choice = as_ranking(choose("ranking", ranking, RANKINGS | pickers))
+    picker = name if isinstance(name, str) and name in PICKERS else None
+    choice = as_ranking(choose("ranking", ranking, PICKERS if picker else RANKINGS))
     if choice.picks:
-        method = choice.builtin or "FILE.py:FUNCTION"
         raise InputError(
             f"{choice.label} picks a set of k nodes, and gives no scores. Call "
-            f"spreaders(network, k, {repr(method) if choice.builtin else 'your_function'}), or run "
-            f"spreadlab spreaders NETWORK -k K --method {method}"
+            f"spreaders(network, k, {repr(picker) if picker else 'your_function'}), or run "
+            f"spreadlab spreaders NETWORK -k K --method {picker or 'FILE.py:FUNCTION'}"
         )
     return choice
 

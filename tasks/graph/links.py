@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     import networkx as nx
     from scipy.sparse import csr_array
 
+# Beyond this or its reciprocal, sums of lengths or strengths could overflow.
+_LARGEST_WEIGHT = 1e300
+
 
 class Arcs(NamedTuple):
     """Links as they were given, by node number, with any repeats and self-loops.
@@ -147,7 +150,8 @@ def fault_in_weights(arcs: Arcs, labels: np.ndarray) -> str | None:
     """Why the weights cannot be used, if they cannot."""
     if arcs.fault or arcs.weights is None:
         return arcs.fault
-    unusable = np.flatnonzero(~(np.isfinite(arcs.weights) & (arcs.weights >= 0)))
+    in_range = (arcs.weights >= 1 / _LARGEST_WEIGHT) & (arcs.weights <= _LARGEST_WEIGHT)
+    unusable = np.flatnonzero(~in_range & (arcs.weights != 0))
     if not len(unusable):
         return None
     link = arcs.take(unusable[:1])

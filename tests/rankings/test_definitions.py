@@ -130,6 +130,14 @@ def test_graphs_of_several_words(name, graph):
     assert_as_defined(name, graph)
 
 
+@given(graphs(max_nodes=80))
+def test_k_shell_distance_on_a_folded_network(graph):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("spreadlab.tasks.influence.rankings.shells._NOT_WORTH_FOLDING", 0)
+        patch.setattr("spreadlab.tasks.influence.rankings.folding._MOST_WORDS_A_PART", 1)
+        assert_as_defined("k_shell_distance", nx.disjoint_union(graph, nx.cycle_graph(5)))
+
+
 def test_the_table_is_the_papers():
     assert list(RANKINGS) == [*DEFINITIONS, "gravity", *INFLUENCES, "random"]
     assert tuple(DEFINITIONS)[:10] == TEN

@@ -152,10 +152,11 @@ def test_an_unweighted_question_about_a_complete_graph_is_refused():
     assert sl.centrality(flows, "degree", weights="ignore").nunique() == 1
 
 
-def test_a_bad_weight_stops_only_the_rankings_that_use_it():
-    graph = nx.Graph([(0, 1, {"weight": 2}), (1, 2, {"weight": -1})])
+@pytest.mark.parametrize("weight", [-1, 1e308, 1e-308])
+def test_a_bad_weight_stops_only_the_rankings_that_use_it(weight):
+    graph = nx.Graph([(0, 1, {"weight": 2}), (1, 2, {"weight": weight})])
     assert sl.centrality(graph, "betweenness").idxmax() == 1
-    with pytest.raises(sl.InputError, match=r'weight -1.*weights="ignore"'):
+    with pytest.raises(sl.InputError, match=r'the weight -?1.*weights="ignore"'):
         sl.centrality(graph, "pagerank")
 
 

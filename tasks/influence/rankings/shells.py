@@ -8,6 +8,9 @@ from spreadlab.tasks.graph.search import totals, unsigned_lists
 from spreadlab.tasks.influence.rankings.closeness import distances_in_forest
 from spreadlab.tasks.influence.rankings.folding import fold
 from spreadlab.tasks.jit.compiled import kernel
+from spreadlab.tasks.threads import in_parts
+
+_NOT_WORTH_FOLDING = 20_000
 
 
 def k_shell(network: Network) -> np.ndarray:
@@ -34,22 +37,33 @@ def k_shell_distance(network: Network) -> np.ndarray:
         return shells
     if deepest == 1:
         return np.where(shells, -distances_in_forest(network), -np.inf)
-    if deepest == 2:
-        sums = _distances_to_2_core(network)
+    innermost = np.flatnonzero(shells == deepest)
+    if deepest > 2 and len(innermost) <= _NOT_WORTH_FOLDING:
+        sums = totals(network, close_together(network, innermost)).distance
     else:
-        sums = totals(network, close_together(network, np.flatnonzero(shells == deepest))).distance
+        sums = _distances_to(network, shells == deepest)
     return np.where(sums, (shells - deepest - 1) * sums, -np.inf)
 
 
-def _distances_to_2_core(network: Network) -> np.ndarray:
-    """Each node's sum of them. Round a ring of L nodes it is ⌊L²/4⌋, which takes no search."""
+def _distances_to(network: Network, is_target: np.ndarray) -> np.ndarray:
+    """Each node's sum of distances to a shell within the 2-core, a few components at a time.
+
+    Round a ring of L nodes that is ⌊L²/4⌋, which takes no search.
+    """
     folded, components = fold(network), network.components
-    core, sums = folded.core, np.zeros(network.n_nodes, np.int64)
-    sizes = np.bincount(components[core.labels], minlength=network.n_nodes)[components]
-    branches = np.isin(core.components, core.components[core.degrees > 2])
-    searched = totals(core, np.flatnonzero(branches)).distance
-    sums[core.labels] = np.where(branches, searched, sizes[core.labels] ** 2 // 4)
-    return folded.unfolded(sums, sizes)
+    core, counts = folded.core, np.bincount(components, is_target).astype(np.int64)[components]
+    on_ring = np.bincount(core.components, core.degrees > 2)[core.components] == 0
+    sums = np.zeros(network.n_nodes, np.int64)
+    sums[core.labels] = on_ring * (counts[core.labels] ** 2 // 4)
+    is_source = is_target[core.labels] & ~on_ring
+
+    def from_part(part: range) -> np.ndarray:
+        around, sources = folded.around(part)
+        return totals(around, sources[is_source[part.start : part.stop]]).distance
+
+    parts = [part for part in folded.parts(1.5e8) if is_source[part.start : part.stop].any()]
+    folded.add_up(parts, in_parts(from_part, parts, "k_shell_distance"), sums)
+    return folded.unfolded(sums, counts)
 
 
 @kernel
