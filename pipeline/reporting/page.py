@@ -1,7 +1,9 @@
 """Writing a report's parts as files, and the page that shows them all."""
 
 import base64
+import gc
 import re
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.resources import files
@@ -38,7 +40,10 @@ def write_page(
     """Fill an empty folder. `totals` count each kind of work by its state."""
     shown: list[list[dict[str, Any]]] = [[] for _ in sections]
     parts = [(number, part) for number, each in enumerate(sections) for part in each.parts]
-    with watched():
+    with watched(), ExitStack() as stack:
+        # Each figure leaves cycles to collect, and each collection would search all the libraries.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
         for number, part in steps(parts, "figures and tables"):
             if view := _write(part, folder):
                 shown[number].append(view)

@@ -25,7 +25,7 @@ from spreadlab.drawing.style import AxesArgument, styled, text
 from spreadlab.io.output import plot_text
 from spreadlab.kinds.competition import significance, summary
 from spreadlab.kinds.competition.performance import competition_results, setting_axes, with_axes
-from spreadlab.reporting.averages import margin
+from spreadlab.reporting.averages import DIGITS, margin
 from spreadlab.tasks.errors import unknown_name
 
 _WON = "nodes won (%)"
@@ -223,7 +223,7 @@ def challenger(
 
 def _best_first(values: xr.DataArray) -> xr.DataArray:
     """In order of the rankings' means over the networks."""
-    return values.sortby(-values.mean("network"))
+    return values.sortby(-values.mean("network").round(DIGITS))
 
 
 def _challengers(

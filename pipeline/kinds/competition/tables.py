@@ -10,6 +10,7 @@ from spreadlab.drawing.selection import count_text
 from spreadlab.kinds.competition import significance
 from spreadlab.kinds.competition.performance import performance_by_repeat, setting_axes
 from spreadlab.kinds.competition.summary import fingerprints, head_to_head, separation, standings
+from spreadlab.reporting.averages import DIGITS
 from spreadlab.reporting.parts import ReportTable
 from spreadlab.reporting.pivots import (
     basis,
@@ -44,7 +45,7 @@ class Tables:
     def __init__(self, ds: xr.Dataset) -> None:
         self.ds, self.protocol, self._settings = ds, ds.protocol.item(), setting_axes(ds)
         self.standings, self._pairs = standings(ds), head_to_head(ds)
-        performance = self.standings.performance.mean([*self._settings, "network"])
+        performance = self.standings.performance.mean([*self._settings, "network"]).round(DIGITS)
         self._order = ds.ranking.sortby(-performance) if performance.notnull().all() else ds.ranking
 
     def of_winners(self) -> Iterator[ReportTable]:
