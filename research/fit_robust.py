@@ -107,13 +107,15 @@ def fit_shortlist_and_noise(examined: Sequence[Examined]) -> dict[str, Weights]:
 
 
 def fit_sureness(weights: dict[str, Weights], examined: Sequence[Examined]) -> Weights:
+    """The choice is between the best suspect and all the others."""
     choices = []
     for each in examined:
         log_odds = weighted_sum(weights["noise"], noise_clues(each.screening, each.shortlist))
         found = mixed(each.if_exact(weights["shortlist"]), each.if_noisy, log_odds)
-        clues, nodes = sureness_clues(each.screening, each.shortlist, found), np.arange(len(found))
-        boosts = np.outer(np.exp(found - found.max()), list(clues.values()))
-        choices.append(Choice(boosts, found, nodes == each.case.source))
+        clues = sureness_clues(each.screening, each.shortlist, found)
+        claimed, is_right = min(np.exp(found.max()), 1 - 1e-6), found.argmax() == each.case.source
+        rows, offsets = np.outer([1, 0], list(clues.values())), np.log([claimed, 1 - claimed])
+        choices.append(Choice(rows, offsets, np.array([is_right, not is_right])))
     return fit_choices(choices, list(clues))
 
 

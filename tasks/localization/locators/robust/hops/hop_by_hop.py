@@ -58,11 +58,10 @@ def of_times(weights: Mapping[str, Weights], network: Network, report: Observati
     if_noisy = screened(weights["noisy_times"], screening.clues, report.unreached)
     log_odds = weighted_sum(weights["noise"], noise_clues(screening, shortlist))
     found = mixed(if_exact, if_noisy, log_odds)
-    # The log-probabilities keep their order as long as the boost is above −1.
-    boost = max(
-        weighted_sum(weights["sureness"], sureness_clues(screening, shortlist, found)), -0.9
+    found[found.argmax()] += weighted_sum(
+        weights["sureness"], sureness_clues(screening, shortlist, found)
     )
-    return Verdict(normalized(found + boost * np.exp(found - found.max())), shortlist.evidence)
+    return Verdict(normalized(found), shortlist.evidence)
 
 
 def screened(
@@ -105,19 +104,23 @@ def noise_clues(screening: Screening, shortlist: Shortlist) -> dict[str, float]:
 def sureness_clues(
     screening: Screening, shortlist: Shortlist, log_probabilities: np.ndarray
 ) -> dict[str, float]:
-    """The clues to whether the best suspects are right more often than they claim, or less."""
+    """The clues to whether the best suspect is right more often than it claims, or less.
+
+    All grow with its lead over the second, so that ties stay ties.
+    """
     second, best = np.exp(np.partition(np.append(log_probabilities, -np.inf), -2)[-2:])
-    lead = -np.log(second / best + 1e-3)
-    return {
+    # The filter takes neighbours as independent, which they nearly are with no triangles.
+    is_treelike = shortlist.closure < _FEW_TRIANGLES
+    clues = {
         "always": 1.0,
         "claimed": best,
         "unlisted": 1 - np.exp(log_probabilities[shortlist.suspects]).sum(),
-        "evidence": np.arcsinh(shortlist.evidence / 3),
         "assortativity": screening.assortativity,
-        "lead": lead,
-        # The filter takes neighbours as independent, which they nearly are with no triangles.
-        "lead_without_triangles": lead * (shortlist.closure < _FEW_TRIANGLES),
+        "treelike": is_treelike,
+        "claimed_x_treelike": best * is_treelike,
     }
+    lead = np.log1p(max(-np.log(second / best + 1e-3), 0))
+    return {name: lead * value for name, value in clues.items()}
 
 
 def blank_clues(if_waiting: Verdict, if_unknown: Verdict) -> dict[str, float]:
