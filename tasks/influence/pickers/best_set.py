@@ -23,6 +23,8 @@ from spreadlab.tasks.influence.spreading.reverse_sets import FIRST, LARGE, SMALL
 from spreadlab.tasks.threads import in_parts
 
 _LUCK = 0.02
+# The small or the large sets to touch, for each unit of ln C(N, k).
+_HITS = 85, 60
 _FIRST_PARTS = 4
 # In entries. Past the first the sample stops, and past the second it loses its unlikely nodes.
 _MOST_DRAWN, _MOST_KEPT = 1_000_000_000, 50_000_000
@@ -74,11 +76,11 @@ def find_best_set(contagion: Contagion, k: int, rng: np.random.Generator) -> Bes
 
 def _growth_needed(hits: np.ndarray, weight: int, n: int) -> float:
     """By what factor the sample is too small, given the small and large sets of each pick."""
-    k, reach, variances = len(hits), (hits @ [1, weight]).sum(), hits @ [1, weight**2]
+    k, reach, variances = len(hits), (hits @ [1, weight]).sum(), hits * [1, weight**2]
     # One large set is added, since to have seen none escape does not show that none does.
-    luck = k * np.sqrt(np.maximum(variances[3 * k // 4 :], 1)).mean() + weight
+    luck = k * np.sqrt(np.maximum(variances[3 * k // 4 :].sum(axis=1), 1)).mean() + weight
     sets_of_k = math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-    bound = 60 * (round(sets_of_k) + 40) * variances.sum()
+    bound = (round(sets_of_k) + 40) * (variances * _HITS).sum()
     return min((luck / _LUCK) ** 2, bound) / float(reach) ** 2
 
 
@@ -146,7 +148,7 @@ def _without_luck(sample: _Sample, degrees: np.ndarray) -> np.ndarray:
     def usual(values: np.ndarray) -> np.ndarray:
         return np.bincount(kinds, values)[kinds] / np.bincount(kinds)[kinds]
 
-    excess, luck = counts - usual(counts), usual((even - odd) ** 2)
+    excess, luck = counts - usual(counts), usual((even - odd - usual(even - odd)) ** 2)
     lucky = excess * np.minimum(luck / np.maximum(usual(excess**2), 1), 1)
     lucky = lucky.clip(-5 * np.sqrt(luck), 5 * np.sqrt(luck))
     return np.round(1024 * (1 - lucky / np.maximum(counts, 1))).astype(np.int64)
