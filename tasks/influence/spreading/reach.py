@@ -105,9 +105,15 @@ def _spread(outbreaks: _Outbreaks, count: int) -> None:
                 now[count], count = node, count + (runs[node, _WAITING] != 0)
         n_later = n_links = 0
         for place in range(count):
-            soon = now[min(place + _AHEAD, count - 1)]
-            prefetch(live, indptr[soon])
-            prefetch(indices, indptr[soon])
+            soon, after = (
+                now[min(place + _AHEAD, count - 1)],
+                now[min(place + 2 * _AHEAD, count - 1)],
+            )
+            prefetch(indptr, after)
+            prefetch(runs, after)
+            for end in (indptr[soon], indptr[soon + np.uint32(1)]):
+                prefetch(live, end)
+                prefetch(indices, end)
             node = now[place]
             waiting, runs[node, _WAITING] = runs[node, _WAITING], 0
             for link in range(indptr[node], indptr[node + np.uint32(1)]):
