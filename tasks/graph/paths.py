@@ -51,10 +51,8 @@ def distances(links: Links, sources: np.ndarray) -> np.ndarray:
     is_exact = len(sources) > 0 and lengths.min(initial=np.inf) > lengths.sum() * 2.0**-50
     apart = is_exact and _FAR_APART * slack < np.median(alone(sources[0])[sources]) < np.inf
     for block in blocks(len(sources), "distances", WIDTH):
-        if apart:
-            found[block] = [alone(source) for source in sources[block]]
-        else:
-            _write_columns(_search(links, sources[block])[0], found[block])
+        some = sources[block]
+        found[block] = list(map(alone, some)) if apart else _search(links, some)[0].T[: len(some)]
     return found
 
 
@@ -233,15 +231,6 @@ def _has_way_round(
         for arc in range(indptr[node], indptr[node + 1]):
             found[arc] = bits(load(to_hubs, node) + load(from_hubs, indices[arc]) < lengths[arc])
     return found
-
-
-@kernel
-def _write_columns(rows: np.ndarray, found: np.ndarray) -> None:
-    """A few rows at a time, which NumPy's transposing copy does not do."""
-    for first in range(0, len(rows), 32):
-        for lane in range(len(found)):
-            for node in range(np.uint64(first), np.uint64(min(first + 32, len(rows)))):
-                found[lane, node] = rows[node, lane]
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The step that the greedy placements share."""
+"""Taking the node of highest gain, which the greedy placements share."""
 
 from collections.abc import Iterator
 
