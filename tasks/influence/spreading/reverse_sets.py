@@ -24,7 +24,7 @@ from spreadlab.tasks.jit.prefetch import prefetch
 FIRST, DIRECT, LARGE = 1 << 31, 1 << 30, 1 << 29
 NODE, SMALL = LARGE - 1, 64
 
-_LANES = 32
+_LANES, _STRIDE = 32, 16
 # Darts come in volleys of this mean, so that one table serves all nodes. The surplus falls wide.
 _VOLLEY, _MOST_DARTS = 1.4, 16
 _POISSON = np.cumsum([_VOLLEY**darts / math.factorial(darts) for darts in range(_MOST_DARTS)])
@@ -103,13 +103,14 @@ def _searches(
     """Searches backwards while `sample` has room. Gives the next set's number, and the entries.
 
     Each step waits for memory, so several searches take it together: a *lane* each, with a bit of
-    `seen`. A round takes one node of each lane, in loops that have few branches to foresee.
+    `seen`. A round takes one node of each lane, or more of a large set, in loops with few branches.
     """
     n, one = len(boards), np.uint64(1)
     queues, seen = np.empty((_LANES, n + 1), np.uint32), np.zeros(n, np.uint32)
-    done, found, direct, at = np.zeros((4, _LANES), np.uint64)
-    room = _LANES * _MOST_DARTS * (most_volleys + 1)
+    done, found, direct = np.zeros((3, _LANES), np.uint64)
+    room = _LANES * _STRIDE * _MOST_DARTS * (most_volleys + 1)
     hits, lanes = np.empty(room, np.uint32), np.empty(room, np.uint32)
+    thrown = np.empty(room, np.uint64)
     finished, filled = started, 0
     while finished < wanted:
         n_darts = n_hits = np.uint64(0)
@@ -132,22 +133,26 @@ def _searches(
                 root = min(int((started + share * min(rate * n - started, 1)) / rate), n - 1)
                 queues[lane, 0], found[lane], started = root, 1, started + 1
                 seen[root] |= 1 << lane
-            at[lane], done[lane] = queues[lane, done[lane]], done[lane] + one
-            board = boards[at[lane]]
-            for _ in range(max(board.volleys, 1)):
-                key, draw, darts = key + one, np.uint32(random_word(key)), np.uint64(0)
-                for dart in range(np.uint64(_MOST_DARTS)):
-                    lanes[n_darts + dart] = lane
-                    darts += np.uint64(draw > _AT_MOST[dart])
-                n_darts += darts if board.volleys else one
+            first = done[lane]
+            done[lane] = min(first + np.uint64(_STRIDE if size > SMALL else 1), found[lane])
+            for place in range(first, done[lane]):
+                node = queues[lane, place]
+                prefetch(boards, queues[lane, min(place + np.uint64(_STRIDE), found[lane] - one)])
+                for _ in range(max(boards[node].volleys, 1)):
+                    key, draw, darts = key + one, np.uint32(random_word(key)), np.uint64(0)
+                    for dart in range(np.uint64(_MOST_DARTS)):
+                        thrown[n_darts + dart] = np.uint64(node) * np.uint64(_LANES) + lane
+                        darts += np.uint64(draw > _AT_MOST[dart])
+                    n_darts += darts if boards[node].volleys else one
         for dart in range(n_darts):
-            board, key, draw = boards[at[lanes[dart]]], key + one, np.uint32(random_word(key))
+            target, lanes[n_hits] = divmod(thrown[dart], np.uint64(_LANES))
+            board, key, draw = boards[target], key + one, np.uint32(random_word(key))
             point = draw / CERTAIN * board.span
             hits[n_hits] = link = board.first + np.uint32(point)
             prefetch(sources, link)
             if aliases is not None:
                 prefetch(aliases, link)
-            lanes[n_hits], n_hits = lanes[dart], n_hits + np.uint64(point < board.links)
+            n_hits += np.uint64(point < board.links)
         for hit in range(n_hits):
             link = hits[hit]
             if aliases is not None:
