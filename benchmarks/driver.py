@@ -17,7 +17,7 @@ from spreadlab.engine.block_jobs import Computed
 from spreadlab.engine.blocks import Pace
 from spreadlab.engine.job import step
 from spreadlab.engine.runs import Run
-from spreadlab.kinds.localization import grid
+from spreadlab.kinds.localization import plan
 from spreadlab.kinds.registry import study_of
 from spreadlab.storage.schema import State
 
@@ -52,7 +52,7 @@ def idle_chain(setup, family, block, watch):
 
 
 def main(seeds: int = 23_149) -> None:
-    grid.chain = idle_chain
+    plan.chain = idle_chain
     learn = Pace.learn
     Pace.learn = lambda pace, cells, seconds, threads: learn(pace, cells, seconds, WORKERS)
     with tempfile.TemporaryDirectory() as scratch:

@@ -82,3 +82,13 @@ def test_folders_import_one_way():
     assert imports.has_edge("spreadlab.kinds", "spreadlab.engine")
     assert list(nx.simple_cycles(imports)) == []
     assert not nx.has_path(imports, "spreadlab.storage", "spreadlab.engine")
+
+
+def test_only_the_adapters_ask_whether_a_function_is_built_in():
+    asking = {
+        path.parent.name
+        for path in MODULES.values()
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr == "builtin"
+    }
+    assert asking == {"inputs"}

@@ -10,7 +10,7 @@ from spreadlab.engine.calls import Watch
 from spreadlab.engine.job import literal, new_family
 from spreadlab.kinds.localization import stages
 from spreadlab.kinds.localization.axes import PAPER_METHODS
-from spreadlab.kinds.localization.grid import Grid, chain
+from spreadlab.kinds.localization.plan import LocalizationPlan, chain
 from spreadlab.kinds.localization.trials import Setup, Trials
 from spreadlab.kinds.registry import study_of
 from spreadlab.storage.results import as_dataset
@@ -88,12 +88,12 @@ def score(trials: Trials) -> xr.Dataset:
 
 
 def one_cell(network: Any, *, seed: int = 0, **settings: Any) -> tuple[Setup, Block]:
-    grid, *others = study_of(
+    plan, *others = study_of(
         {"localization": {**settings, "networks": [network], "seeds": [seed]}}
     ).plans
-    assert isinstance(grid, Grid)
-    if others or any(len(grid.axes[axis]) > 1 for axis in grid.cells.dims[:-1]):
+    assert isinstance(plan, LocalizationPlan)
+    if others or any(len(plan.axes[axis]) > 1 for axis in plan.cells.dims[:-1]):
         raise InputError("a cell has one value of each setting: for several, use sweep")
-    block = Block.whole(grid.cells, grid.axes)
-    block.wanted[:] = grid.wanted(grid.cells)
-    return grid.setup(*grid.axes["network"], raises=True), block
+    block = Block.whole(plan.cells, plan.axes)
+    block.wanted[:] = plan.wanted(plan.cells)
+    return plan.setup(*plan.axes["network"], raises=True), block

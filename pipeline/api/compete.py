@@ -98,9 +98,11 @@ def compete(
         InputError: for a bad setting, network or ranking, before any match is played; or if the
             store holds other results under the same labels.
 
-    >>> cs = compete({"name": "sf", "N": 200}, ["degree", "random"], d_J=[0, 0.5], client="serial")
-    >>> cs.performance.dims
-    ('network', 'd_J', 'ranking')
+    Example:
+        >>> network = {"name": "sf", "N": 200}
+        >>> cs = compete(network, ["degree", "random"], d_J=[0, 0.5], client="serial")
+        >>> cs.performance.dims
+        ('network', 'd_J', 'ranking')
     """
     (results,) = run_of("competition", locals()).complete().values()
     return results

@@ -72,9 +72,11 @@ def influence(
         InputError: before anything runs, if k is more than a network's nodes, an infection comes
             to a chance above 1, or a given set has too few, unknown or repeated nodes.
 
-    >>> ds = influence("ba", ["degree", "voterank"], k=[1, 10], runs=64, repeats=2, client="serial")
-    >>> ds.reach.shape
-    (1, 4, 1, 1, 2, 2, 2)
+    Example:
+        >>> rankings = ["degree", "voterank"]
+        >>> ds = influence("ba", rankings, k=[1, 10], runs=64, repeats=2, client="serial")
+        >>> ds.reach.shape
+        (1, 4, 1, 1, 2, 2, 2)
     """
     (results,) = run_of("influence", locals()).complete().values()
     return results

@@ -30,8 +30,8 @@ def replay(
     epsilon_1: float | None = None,
     assignment: str | None = None,
     ties: str | None = None,
-    scoring: str | None = None,
     reading: str | None = None,
+    scoring: str | None = None,
     sir_infection: float | None = None,
     sir_duration: int | None = None,
     sir_stop: float | None = None,
@@ -74,9 +74,10 @@ def replay(
         InputError: for a bad setting or ranking, or several values of a setting.
         Unreachable: if the modification cannot reach `d_J`.
 
-    >>> match = replay({"name": "sf", "N": 200}, "degree", "random", sweeps=100)
-    >>> match.opinions[match.spreaders[0]].tolist()
-    [1.0, 1.0, 1.0, 1.0, 1.0]
+    Example:
+        >>> match = replay({"name": "sf", "N": 200}, "degree", "random", sweeps=100)
+        >>> match.opinions[match.spreaders[0]].tolist()
+        [1.0, 1.0, 1.0, 1.0, 1.0]
     """
     settings = {key: value for key, value in locals().items() if value is not None}
     for key in ("network", "first", "second", "repeat"):

@@ -25,7 +25,7 @@ class Computed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Series:
+class BlockJobs:
     """How to compute blocks of one plan. `task` must give a `Computed`.
 
     Blocks are cut along the axes of `order` in turn, so put first those that share least work.
@@ -49,18 +49,18 @@ class Series:
 
 
 class _BlockJob(Job):
-    def __init__(self, series: Series, block: Block) -> None:
-        self._series, self._block = series, block
+    def __init__(self, source: BlockJobs, block: Block) -> None:
+        self._source, self._block = source, block
 
     def task(self) -> Delayed:
-        return self._series.task(self._block, self.watch)
+        return self._source.task(self._block, self.watch)
 
     def finish(self, result: Computed) -> None:
-        series = self._series
-        series.ledger.record(series.plan, self._block, result.variables)
+        source = self._source
+        source.ledger.record(source.plan, self._block, result.variables)
         for failure in result.failures:
-            series.ledger.fail(failure)
-        series.pace.learn(self._block.size, result.seconds, series.executor.threads)
+            source.ledger.fail(failure)
+        source.pace.learn(self._block.size, result.seconds, source.executor.threads)
 
     def give_up(self, cause: str) -> None:
         block = self._block
@@ -70,13 +70,13 @@ class _BlockJob(Job):
         self.finish(Computed({block.table.state: state}, [failure]))
 
     def halves(self) -> list[Job]:
-        return [_BlockJob(self._series, half) for half in self._block.halves(self._series.order)]
+        return [_BlockJob(self._source, half) for half in self._block.halves(self._source.order)]
 
     def without(self, labels: Mapping[str, Any], cause: str) -> Job | None:
-        block, at = self._block, self._series.plan.at
+        block, at = self._block, self._source.plan.at
         here = all(axis in block.axes or at.get(axis) == label for axis, label in labels.items())
         if not here or not (lost := block.at(labels)).any():
             return self
-        _BlockJob(self._series, replace(block, wanted=lost)).give_up(cause)
+        _BlockJob(self._source, replace(block, wanted=lost)).give_up(cause)
         rest = replace(block, wanted=block.wanted & ~lost)
-        return _BlockJob(self._series, rest) if rest.size else None
+        return _BlockJob(self._source, rest) if rest.size else None

@@ -70,7 +70,7 @@ class Awaited(Job):
         return None
 
 
-class Map(Awaited):
+class RankedMap(Awaited):
     """A network as the rankings see it. Its result is None if the modification cannot get so far.
 
     `kept` holds rankings from plan to plan, so that a listed setting does not repeat them.
@@ -92,7 +92,7 @@ class Map(Awaited):
     def shared(self) -> Any:
         return self.executor.share(self.result)
 
-    def wrong(self, label: str, modification: Modification, d_J: float, key: Key) -> "Map":
+    def wrong(self, label: str, modification: Modification, d_J: float, key: Key) -> "RankedMap":
         """`key` names the graph and the repeat."""
         if d_J == 0 and modification.nothing_at_zero:
             return self
@@ -102,7 +102,7 @@ class Map(Awaited):
         def task(watch: Watch) -> Delayed:
             return step(perturb, self.shared, literal((modification, d_J, key, watch, at)))
 
-        return Map(task, at, self.executor, self._kept)
+        return RankedMap(task, at, self.executor, self._kept)
 
     def ranked(self, ranking: Ranking, k: int, key: Key) -> Awaited:
         """Its result is a `Ranked`. A ranking that draws nothing is asked once, whatever `key`."""

@@ -14,7 +14,7 @@ from spreadlab.inputs.networks import NetworkSource, network_source
 from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.inputs.stage_functions import choose_modification
 from spreadlab.inputs.values import fractions, trials, whole_number
-from spreadlab.kinds.ranking_jobs import Awaited, Map
+from spreadlab.kinds.ranking_jobs import Awaited, RankedMap
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.graph.omissions import forms_lacking
@@ -85,9 +85,11 @@ class RankingPlan(Plan):
         lines = (forms_lacking(key, each.left_out, network) for key, each in self.rankings.items())
         self.notes += filter(None, lines)
 
-    def true_map(self, label: str, network: Network, ledger: Ledger, executor: Executor) -> Map:
+    def true_map(
+        self, label: str, network: Network, ledger: Ledger, executor: Executor
+    ) -> RankedMap:
         kept = _KEPT.setdefault(ledger, {}).setdefault(self.group, {})
-        return Map(network, {"network": label}, executor, kept)
+        return RankedMap(network, {"network": label}, executor, kept)
 
     def ranking_seconds(self, ranking: Ranking, name: str, ks: Sequence[int]) -> float:
         """To rank that network for each k. A ranking in parts is scaled up from one of them."""

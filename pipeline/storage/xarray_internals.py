@@ -13,7 +13,8 @@ from spreadlab.storage.chunks import Box, Chunks
 
 
 def lazy_array(chunks: Chunks, box: Box) -> Any:
-    return indexing.CopyOnWriteArray(indexing.LazilyIndexedArray(_Packed(chunks, box)))
+    lazy: Any = indexing.LazilyIndexedArray(_Packed(chunks, box))
+    return indexing.CopyOnWriteArray(lazy)
 
 
 class _Packed(BackendArray):

@@ -9,7 +9,7 @@ import xarray as xr
 from studies import QUIETLY, SMALL, sweep
 
 import spreadlab as sl
-from spreadlab.engine.block_jobs import Computed, Series
+from spreadlab.engine.block_jobs import BlockJobs, Computed
 from spreadlab.engine.blocks import Pace
 from spreadlab.engine.job import step
 from spreadlab.engine.kind import Axis, Kind, Plan
@@ -83,7 +83,7 @@ class Census(Plan):
         def task(block, watch):
             return step(count_links, sources, block)
 
-        return Series(self, ledger, executor, task, ["draw"], Pace(2, 1, None)).jobs(SIZES)
+        return BlockJobs(self, ledger, executor, task, ["draw"], Pace(2, 1, None)).jobs(SIZES)
 
 
 class Sizes(Kind):

@@ -23,7 +23,7 @@ from spreadlab.kinds.competition.schema import EPIDEMICS, MATCHES, OVERLAPS
 from spreadlab.kinds.ranking_jobs import (
     Awaited,
     Jobs,
-    Map,
+    RankedMap,
     awaiting,
     by_trial,
     in_turns,
@@ -52,7 +52,7 @@ class Repeat:
     def __init__(
         self,
         plan: "CompetitionPlan",
-        true_map: Map,
+        true_map: RankedMap,
         protocol: str,
         number: int,
         blocks: Sequence[Block],
@@ -228,7 +228,7 @@ def _repeats(
         for pending in ledger.pending(plan, table, network=[network]):
             for number, block in by_trial(pending) if pending.axes["network"] == [network] else ():
                 blocks[number, block.axes["protocol"][0]].append(block)
-    maps: dict[tuple[int, bool], Map] = {}
+    maps: dict[tuple[int, bool], RankedMap] = {}
     for number, protocol in sorted(blocks):
         seed = plan.graph_seed(network, number)
         maps = {key: each for key, each in maps.items() if key[0] == seed}

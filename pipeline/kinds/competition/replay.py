@@ -14,7 +14,7 @@ from spreadlab.kinds.competition.kind import Competition
 from spreadlab.kinds.competition.matches import Pair, set_up
 from spreadlab.kinds.competition.plan import CompetitionPlan
 from spreadlab.kinds.competition.schema import MATCHES
-from spreadlab.kinds.ranking_jobs import Awaited, Map
+from spreadlab.kinds.ranking_jobs import Awaited, RankedMap
 from spreadlab.tasks.errors import InputError, Unreachable
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.competition import tolerance
@@ -58,7 +58,9 @@ def replays(plan: CompetitionPlan, pairs: Sequence[Pair], number: int) -> list[R
     graph = plan.graph(network, plan.graph_seed(network, number), protocol)
     block = Block.whole(MATCHES, plan.axes | {"repeat": [number]})
     block.wanted[...] = sum(block.at({"ranking": one, "opponent": other}) for one, other in pairs)
-    repeat = Repeat(plan, Map(graph, {"network": network}, Serial(), {}), protocol, number, [block])
+    repeat = Repeat(
+        plan, RankedMap(graph, {"network": network}, Serial(), {}), protocol, number, [block]
+    )
     with watched():
         _settle([repeat.map])
         if repeat.map.result is None:

@@ -1,5 +1,6 @@
 """The second paper's tables, from what `compete` or `open` returns."""
 
+import warnings
 from typing import Any
 
 import xarray as xr
@@ -37,12 +38,13 @@ def standings(results: Any, baseline: str | None = None) -> xr.Dataset:
     Raises:
         InputError: if these are no competition results, or the baseline is not among them.
 
-    >>> import spreadlab as sl
-    >>> network = {"name": "sf", "N": 200}
-    >>> cs = sl.compete(network, ["degree", "random"], client="serial", progress=False)
-    >>> table = sl.standings(cs, baseline="random").sel(network="sf", ranking="degree")
-    >>> int(table.wins), bool(table.p_value < 0.001)
-    (1, True)
+    Example:
+        >>> import spreadlab as sl
+        >>> network = {"name": "sf", "N": 200}
+        >>> cs = sl.compete(network, ["degree", "random"], client="serial", progress=False)
+        >>> table = sl.standings(cs, baseline="random").sel(network="sf", ranking="degree")
+        >>> int(table.wins), bool(table.p_value < 0.001)
+        (1, True)
     """
     ds = competition_results(results)
     performance = performance_by_repeat(ds).rename("performance")
@@ -77,11 +79,12 @@ def head_to_head(results: Any) -> xr.Dataset:
     Raises:
         InputError: if these are no competition results.
 
-    >>> import spreadlab as sl
-    >>> network = {"name": "sf", "N": 200}
-    >>> cs = sl.compete(network, ["degree", "random"], client="serial", progress=False)
-    >>> sl.head_to_head(cs).outcome.sel(ranking="degree", opponent="random").item()
-    1.0
+    Example:
+        >>> import spreadlab as sl
+        >>> network = {"name": "sf", "N": 200}
+        >>> cs = sl.compete(network, ["degree", "random"], client="serial", progress=False)
+        >>> sl.head_to_head(cs).outcome.sel(ranking="degree", opponent="random").item()
+        1.0
     """
     ds = competition_results(results)
     coverage = head_to_head_by_repeat(ds)
@@ -108,10 +111,11 @@ def separation(results: Any) -> xr.Dataset:
     Raises:
         InputError: if these are no competition results.
 
-    >>> import spreadlab as sl
-    >>> cs = sl.compete({"name": "sf", "N": 200}, ["degree", "random"], client="serial")
-    >>> sl.separation(cs).best_to_worst.idxmax("benchmark").item()
-    'competition'
+    Example:
+        >>> import spreadlab as sl
+        >>> cs = sl.compete({"name": "sf", "N": 200}, ["degree", "random"], client="serial")
+        >>> sl.separation(cs).best_to_worst.idxmax("benchmark").item()
+        'competition'
     """
     table = standings(competition_results(results, "ranking"))
     scores = table[["sir_coverage", "performance"]].to_dataarray("benchmark")
@@ -135,11 +139,12 @@ def fingerprints(results: Any) -> xr.Dataset:
     Raises:
         InputError: unless the results hold at least one of `rand`, `mesh`, `sw` and `sf`.
 
-    >>> import spreadlab as sl
-    >>> networks = [{"name": "sf", "N": 200}, {"name": "ba", "N": 200}]
-    >>> cs = sl.compete(networks, ["degree", "closeness", "random"], client="serial")
-    >>> sl.fingerprints(cs).likeness.dims
-    ('network', 'model')
+    Example:
+        >>> import spreadlab as sl
+        >>> networks = [{"name": "sf", "N": 200}, {"name": "ba", "N": 200}]
+        >>> cs = sl.compete(networks, ["degree", "closeness", "random"], client="serial")
+        >>> sl.fingerprints(cs).likeness.dims
+        ('network', 'model')
     """
     ds = competition_results(results, "network", "ranking")
     known, labels = identities(ds, "network"), ds.network.values.tolist()
@@ -147,7 +152,8 @@ def fingerprints(results: Any) -> xr.Dataset:
     if not models:
         raise InputError(f"fingerprints need results on a model too: add {', '.join(_MODELS)}")
     performance = mean_over(performance_by_repeat(ds), "repeat").drop_attrs()
-    likeness = xr.corr(
-        performance, performance.sel(network=models).rename(network="model"), "ranking"
-    )
+    of_models = performance.sel(network=models).rename(network="model")
+    # Older NumPy warns of a network that has no results yet.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        likeness = xr.corr(performance, of_models, "ranking")
     return xr.Dataset({"performance": performance, "likeness": likeness})

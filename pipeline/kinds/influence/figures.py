@@ -55,9 +55,10 @@ def influence(
     Raises:
         InputError: if there is no such measure, axis or label, or no result to draw.
 
-    >>> import spreadlab as sl
-    >>> ds = sl.influence("ba", ["degree", "voterank"], runs=64, repeats=2, client="serial")
-    >>> figure = sl.plot.influence(ds, "gain", "k", infection=1)
+    Example:
+        >>> import spreadlab as sl
+        >>> ds = sl.influence("ba", ["degree", "voterank"], runs=64, repeats=2, client="serial")
+        >>> figure = sl.plot.influence(ds, "gain", "k", infection=1)
     """
     if y not in NAMES:
         raise unknown_name("measure", y, NAMES)

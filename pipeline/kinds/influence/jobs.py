@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from dask.delayed import Delayed
 
-from spreadlab.engine.block_jobs import Series
+from spreadlab.engine.block_jobs import BlockJobs
 from spreadlab.engine.blocks import Block, Pace
 from spreadlab.engine.calls import Watch
 from spreadlab.engine.job import literal, new_family, step
 from spreadlab.engine.ledger import Ledger
 from spreadlab.kinds.influence.judging import Entered, Outbreaks, find_truth, judge, spread
-from spreadlab.kinds.ranking_jobs import Awaited, Jobs, Map, awaiting, once_ready
+from spreadlab.kinds.ranking_jobs import Awaited, Jobs, RankedMap, awaiting, once_ready
 from spreadlab.tasks.errors import InputError
 from spreadlab.tasks.influence.spreading.live_links import WORD
 
@@ -30,7 +30,7 @@ _CUTS = ("infection", "modification", "d_J", "ranking")
 class Repeat:
     """`block` holds its pending results."""
 
-    def __init__(self, plan: "InfluencePlan", block: Block, true_map: Map) -> None:
+    def __init__(self, plan: "InfluencePlan", block: Block, true_map: RankedMap) -> None:
         self._plan, self._block, self._true = plan, block, true_map
         (name,), (number,) = block.axes["network"], block.axes["repeat"]
         self._key = plan.networks[name].stream_key(true_map.result), number
@@ -50,8 +50,8 @@ class Repeat:
             for needed in self._needs(at):
                 needs[needed][position] = True
         block = yield from once_ready(self._plan, ledger, self._block, needs)
-        series = Series(self._plan, ledger, self._true.executor, self._judging, _CUTS, pace)
-        yield from series.jobs_for(block)
+        block_jobs = BlockJobs(self._plan, ledger, self._true.executor, self._judging, _CUTS, pace)
+        yield from block_jobs.jobs_for(block)
 
     def _needs(self, at: dict[str, Any]) -> Iterator[Awaited]:
         """Each in turn, as far as those before it can be had."""

@@ -42,11 +42,13 @@ def scorecard(results: Any, *, measure: str = "reach", baseline: str | None = No
     Raises:
         InputError: if there is no such measure or baseline.
 
-    >>> import spreadlab as sl
-    >>> ds = sl.influence("ba", ["degree", "random"], infection=1, k=10, runs=64, client="serial")
-    >>> card = sl.scorecard(ds).sel(ranking="random").squeeze()
-    >>> bool(card.difference_high < 0)
-    True
+    Example:
+        >>> import spreadlab as sl
+        >>> rankings = ["degree", "random"]
+        >>> ds = sl.influence("ba", rankings, infection=1, k=10, runs=64, client="serial")
+        >>> card = sl.scorecard(ds).sel(ranking="random").squeeze()
+        >>> bool(card.difference_high < 0)
+        True
     """
     if measure not in MEASURES:
         raise unknown_name("measure", measure, MEASURES)

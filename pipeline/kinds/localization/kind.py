@@ -8,8 +8,8 @@ import xarray as xr
 from spreadlab.engine.kind import Axis, Kind, Request, Variant
 from spreadlab.inputs.choices import checked
 from spreadlab.kinds.localization.axes import AXES, DENSITY
-from spreadlab.kinds.localization.grid import Grid
 from spreadlab.kinds.localization.metrics import METRICS, Metric
+from spreadlab.kinds.localization.plan import LocalizationPlan
 from spreadlab.kinds.localization.tables import precision_table
 from spreadlab.storage.schema import Table
 from spreadlab.tasks.errors import InputError
@@ -39,8 +39,8 @@ class Localization(Kind):
             checked(self.name, timed, {"cpu_time": bool}) if any(timed.values()) else {}
         )
 
-    def plan(self, variant: Variant) -> Grid:
-        return Grid(variant, self.metrics)
+    def plan(self, variant: Variant) -> LocalizationPlan:
+        return LocalizationPlan(variant, self.metrics)
 
     def printed(self, ds: xr.Dataset) -> str:
         return precision_table(ds)

@@ -10,7 +10,7 @@ import numpy as np
 from dask.delayed import Delayed
 
 from spreadlab.engine.audit import CHECKSUM
-from spreadlab.engine.block_jobs import Series
+from spreadlab.engine.block_jobs import BlockJobs
 from spreadlab.engine.blocks import Block, Pace
 from spreadlab.engine.calls import Watch
 from spreadlab.engine.executors import Executor
@@ -41,7 +41,7 @@ def chain(
     return task
 
 
-class Grid(Plan):
+class LocalizationPlan(Plan):
     def __init__(self, variant: Variant, metrics: list[Metric]) -> None:
         super().__init__(variant)
         self.requested = frozenset({"cpu_time"} if self.options["cpu_time"] else ())
@@ -184,10 +184,10 @@ class Grid(Plan):
                 8 * sample.n_nodes * len(self.axes["locator"]) + 40 * sample.n_edges / a_map
             )
             pace = Pace(a_map, bytes_a_cell, executor.block_size)
-            series = Series(
+            block_jobs = BlockJobs(
                 self, ledger, executor, partial(chain, setup, new_family()), order, pace
             )
-            yield from series.jobs(self.cells, network=[network])
+            yield from block_jobs.jobs(self.cells, network=[network])
 
     def seconds(self) -> float:
         """Scaled up from one modified graph of each network and modification."""
