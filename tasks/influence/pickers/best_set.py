@@ -27,7 +27,7 @@ _LUCK = 0.02
 _HITS = 85, 60
 _FIRST_PARTS = 4
 # In entries. Past the first the sample stops, and past the second it loses its unlikely nodes.
-_MOST_DRAWN, _MOST_KEPT = 1_000_000_000, 50_000_000
+_MOST_DRAWN, _MOST_KEPT = 800_000_000, 25_000_000
 
 
 class BestSet(NamedTuple):
