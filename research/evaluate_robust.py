@@ -162,7 +162,7 @@ def snapshots(seeds: int = 200) -> None:
     show(rows, BASELINES, ["network", "beta"])
 
 
-def others(seeds: int = 20) -> None:
+def others(seeds: int = 40) -> None:
     shapes = {"grid": nx.grid_2d_graph(30, 30), "tree": nx.random_labeled_tree(1000, seed=0)}
     rows = run(named("er", "ba", "email") | shapes, of_other_spreads, ["pearson"], seeds)
     show(rows, ["pearson"], ["spread"], ["network"])
