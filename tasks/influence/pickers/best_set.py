@@ -67,8 +67,11 @@ def find_best_set(contagion: Contagion, k: int, rng: np.random.Generator) -> Bes
         counts, worth = sample.tallies.sum(axis=0), _without_luck(sample, degrees)
         picked = cover(sample.entries, counts, sample.weight, worth, k, tie_order)
         growth = _growth_needed(picked.hits, sample.weight, n)
+        # Where the nodes differ by luck alone, half the sample does as well.
+        totals = counts.sum(axis=1)
+        growth *= min(0.5 + np.var(totals * worth / 1024) / max(np.var(totals), 1), 1)
         if growth <= 1 or sample.parts >= sample.most_parts:
-            return BestSet(picked.nodes, growth <= 1)
+            return BestSet(picked.nodes, bool(growth <= 1))
         if len(sample.entries) >= _MOST_KEPT:
             sample.keep_the_better_half(picked)
         goal = sample.parts * min(1.2 * growth, 16 if sample.weight == 1 else 3)
