@@ -26,6 +26,8 @@ EXPLAINED, _CLEAR = 1.0, 8.0
 _UNDECLARED_DIRECTION = -2.0
 _TRAVEL_BY_FLOWS, _TRAVEL_BY_OTHER_WEIGHTS, _TRAVEL_WITHOUT_WEIGHTS = 6.0, -4.0, 1.5
 _SCATTERED_CASCADE = -3.0
+# Hops predict the many late reports of a wave a little better than travel does, but not its source.
+_TRAVEL_PER_TIME = 0.2
 
 # Shortest paths under each reading are first tried from this many observers.
 _SCOUTS = 48
@@ -146,7 +148,9 @@ class Inquiry:
         gathered = cascade(readings[0], self.order.all_tied()).evidence
         of_list = float(log_mean([self.of_list, gathered]))
         log_prior = _TRAVEL_BY_OTHER_WEIGHTS if self.flows else _TRAVEL_WITHOUT_WEIGHTS
-        log_prior = _TRAVEL_BY_FLOWS if self.of_populations else log_prior
+        if self.of_populations:
+            n_times = 0 if self.report.snapshot else len(self.order.times)
+            log_prior = max(_TRAVEL_BY_FLOWS, _TRAVEL_PER_TIME * n_times)
         for reading in readings:
             verdict = travel(reading, self.order).given(of_list)
             yield self._account("travel", reading, verdict, log_prior)

@@ -48,8 +48,8 @@ _REPORTS_FIRST, _STAYS_SILENT = 0.7, 0.03
 _POWERS = (0.7, 1.0)
 # over the traffic to one of these, since a busy place may be slower to report than its imports say.
 _DAMPINGS = (0, 0.3, 0.7)
-# A map without weights errs alike for many reports, so past this many they count as their root.
-_TRUSTED = 15
+# A map errs alike for many reports, so past this many they count as their square root.
+_TRUSTED_WITH_WEIGHTS, _TRUSTED_WITHOUT = 100, 15
 # Among populations, log-weights at a node correlate, and log-traffic deviates, by more than this.
 _TOGETHER, _UNEVEN = 0.1, 0.7
 # Tables of nodes × observers stay within this size, by leaving out later observers.
@@ -76,10 +76,12 @@ def travel(reading: LinkReading, order: Order, constants: Constants = CONSTANTS)
         for wait in seen.meanings_of_blank:
             fits += _log_lifts(hazards, sizes, of_seen, seen, wait, constants)
     fit, log_prior = log_mean(fits), normalized(np.log(traffic))
-    evidence = float(log_sum(fit + log_prior))
+    # Other accounts are scored on all the observers, so those left out count like those seen.
+    evidence = float(log_sum(fit + log_prior)) * len(order.nodes) / len(seen.nodes)
     fit[order.nodes] += np.log(constants.listed_source)
     fit[order.nodes[0]] += constants.head_start * np.log1p(_head_start(order.times))
-    trust = 1 if reading.network.weighting else min(np.sqrt(_TRUSTED / len(order.times)), 1)
+    trusted = _TRUSTED_WITH_WEIGHTS if reading.network.weighting else _TRUSTED_WITHOUT
+    trust = min(np.sqrt(trusted / len(order.times)), 1)
     return Verdict(normalized(trust * fit + log_prior), evidence)
 
 
