@@ -75,7 +75,7 @@ def place_spans(ranks: pd.Series, count: int) -> list[str]:
 def chosen_format(format: str | None, destination: Destination) -> str:
     """The format asked for; else the one that the file's suffix names; else "table"."""
     suffix = Path(destination or "").suffix.lower().removeprefix(".")
-    if suffix in ("xlsx", "xls", "ods", "parquet"):
+    if suffix in ("xlsx", "xls", "ods", "parquet", "tsv"):
         raise InputError(f"cannot write a .{suffix} file. Write .csv, which spreadsheets open")
     return format or (suffix if suffix in _WRITERS else "table")
 
