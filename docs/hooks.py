@@ -16,7 +16,20 @@ API_PAGE = "reference/api.md"
 
 # Each folder's title, and the pages that come first in it. The rest follow by name.
 SECTIONS = {
-    "guides": ("Guides", ["locate", "place-observers", "pick-spreaders", "studies"]),
+    "guides": (
+        "Guides",
+        [
+            "locate",
+            "place-observers",
+            "pick-spreaders",
+            "studies",
+            "benchmark-locators",
+            "benchmark-rankings",
+            "competition",
+            "reproduce",
+            "slurm",
+        ],
+    ),
     "reference": ("Reference", ["api", "files", "networks"]),
     "how-it-works": ("How it works", ["architecture"]),
 }

@@ -14,7 +14,8 @@ from spreadlab.commands import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"^(?:<!-- file: (.+?) -->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+# A block under a line such as `links.csv`: is that file.
+BLOCK = re.compile(r"^(?:`([\w.-]+)`:\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.slow
