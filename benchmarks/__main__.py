@@ -31,15 +31,14 @@ AREAS = [
 ]
 # The cases of the manual's page on performance, for `python -m benchmarks manual`.
 MANUAL = [
-    r"competition: .*(all of `sl|polled by strength|900 matches|SIR run, `rand` of 10,)",
+    r"competition: .*all of `sl",
     r"files: ",
-    r"influence: .*(email|mesh|BA 1,000,000)",
-    r"localization: `sl.*(`er`, 300|lptva, a path)|localization: .*robust, `er`",
+    r"influence: .*(email|directed ER 10,000|ring lattice|ER 1,000,000)",
+    r"localization: `sl.*`er`, 300|localization: .*robust, `er`",
     r"outbreaks: ",
     r"rankings: (closeness|betweenness|pagerank|eigenvector|k_shell), (G\(|100 x)",
     r"robust: robust, (ER of 1,000, 300 observers \(|BA of 100,000|a file|snapshot)",
     r"spreads: (SIR, recovery 0.5|normal)",
-    r"stages: (draw er|SI at β = 0.5,|fluctuate.*,) (er )?of 100,000",
     r"sweep: (a cell of|the same|`sl.sweep|`spreadlab)",
     r"weights: .*(ER|BA) 10,000 with lengths",
 ]

@@ -1,4 +1,4 @@
-"""What each way of placing observers gains: prints the table of docs/guides/place-observers.md.
+"""What each way of placing observers gains: the table of docs/how-it-works/placement.md.
 
 Usage: python research/placement.py [METHOD ...]
 """
@@ -26,7 +26,6 @@ def precision(placement: str, methods: list[str]) -> xr.DataArray:
         seeds=SEEDS,
         methods=methods,
         placement=placement,
-        client="serial",
     )
     return results.precision.mean(["beta", "r", "modification", "d_J"], skipna=False)
 
@@ -39,7 +38,7 @@ def main(methods: list[str]) -> None:
     print("|---|---|" + "---:|" * len(PLACEMENTS))
     for method in methods:
         for network in NETWORKS:
-            row = {"method": method, "network": network}
+            row = {"locator": method, "network": network}
             cells = [f"{trials[0].sel(row).mean().item():.2f}"]
             cells += [f"{gain:+.2f}" for gain in gains.sel(row).mean("seed").values]
             print(f"| {method} | {network} | " + " | ".join(cells) + " |")

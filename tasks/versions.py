@@ -4,4 +4,4 @@ Raise it with any change that alters what the built-in returns. A store then ref
 built-in's old results, and keeps all the others.
 """
 
-RESULTS_VERSIONS: dict[tuple[str, str], int] = {("locator", "robust"): 3, ("ranking", "random"): 2}
+RESULTS_VERSIONS: dict[tuple[str, str], int] = {("locator", "robust"): 4, ("ranking", "random"): 2}

@@ -46,7 +46,7 @@ def lead_in_standard_errors(first, second):
 def test_robust_misses_far_less_than_the_best_of_the_papers_methods(precision, network):
     wrong_maps = precision.sel(network=network, d_J=[0.3, 0.6])
     misses = 1 - wrong_maps.mean("seed")
-    best_in_each_setting = misses.sel({"locator": PAPERS_METHODS}).min("locator")
+    best_in_each_setting = misses.sel(locator=PAPERS_METHODS).min("locator")
     assert misses.sel(locator="robust").mean() < 0.75 * best_in_each_setting.mean()
 
 

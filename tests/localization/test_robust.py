@@ -244,13 +244,8 @@ def many_trials():
     return tally(on_wrong_maps(3600))
 
 
-TOO_MODEST = pytest.mark.xfail(
-    strict=True, reason="on ER of 300 nodes, where it claims about 0.3 it is right 0.4 of the time"
-)
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("model", [pytest.param("er", marks=TOO_MODEST), "ba"])
+@pytest.mark.parametrize("model", ["er", "ba"])
 def test_the_top_suspect_is_right_as_often_as_its_probability_says(many_trials, model):
     hits, claimed, _ = np.array(many_trials)[:, ["er", "ba"].index(model) :: 2]
     for alike in np.array_split(np.argsort(claimed), 3):
@@ -258,7 +253,7 @@ def test_the_top_suspect_is_right_as_often_as_its_probability_says(many_trials, 
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sixth", [0, pytest.param(1, marks=TOO_MODEST), 2, 3, 4, 5])
+@pytest.mark.parametrize("sixth", range(6))
 def test_it_is_so_in_finer_bins_of_both_models_together(many_trials, sixth):
     hits, claimed, _ = many_trials
     alike = np.array_split(np.argsort(claimed), 6)[sixth]

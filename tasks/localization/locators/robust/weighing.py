@@ -22,6 +22,8 @@ from spreadlab.tasks.localization.observations import Observations
 
 # The log-odds beforehand that no account is right; they are even if the list is of the busy.
 _CHANCE = -3.5
+# Whoever gives β knows that it went by steps over links, and the filter has doubts of its own.
+_CHANCE_GIVEN_BETA = -6.0
 # Fewer times than this cannot outvote one of them, nor tell accounts apart.
 ENOUGH_TIMES = 7
 
@@ -117,7 +119,8 @@ def _weigh(inquiry: Inquiry, account: AccountName | None) -> Weighing:
     lead = evidence - by_chance.evidence
     mixed = log_sum([each.verdict.log_probabilities for each in accounts] + log_shares[:, None])
     if lead < 0 or inquiry.of_the_busy:
-        doubt = -lead if inquiry.of_the_busy else _CHANCE + np.log(-np.expm1(lead)) - lead
+        prior = _CHANCE if inquiry.report.beta is None else _CHANCE_GIVEN_BETA
+        doubt = -lead if inquiry.of_the_busy else prior + np.log(-np.expm1(lead)) - lead
         # However well chance does, the accounts keep enough weight to put the nodes in order.
         mixed = np.logaddexp(mixed, by_chance.log_probabilities + min(doubt, -_CHANCE))
     shares, n_times = np.exp(log_shares), len(inquiry.order.times)

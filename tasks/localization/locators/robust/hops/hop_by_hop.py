@@ -118,6 +118,7 @@ def sureness_clues(
         "assortativity": screening.assortativity,
         "treelike": is_treelike,
         "claimed_x_treelike": best * is_treelike,
+        "claimed_x_discord": best * screening.discord,
     }
     lead = np.log1p(max(-np.log(second / best + 1e-3), 0))
     return {name: lead * value for name, value in clues.items()}
