@@ -232,5 +232,5 @@ def test_the_printed_table_counts_the_trials_that_stand_behind_it(client):
     done = ds.precision.sel(locator="picky").dropna("seed")
     assert 0 < done.size < 20
     printed = KINDS["localization"].printed(ds)
-    assert "the mean of 20 seeds, or of the number in brackets" in printed
+    assert f"Means of {done.size} to 20 seeds (in brackets)" in " ".join(printed.split())
     assert f"{done.mean():.3f} ({done.size})" in printed
