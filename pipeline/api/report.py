@@ -18,7 +18,7 @@ from spreadlab.reporting.parts import Remark, Section
 from spreadlab.reporting.provenance import citations
 from spreadlab.reporting.tallies import portions
 from spreadlab.storage.results import Results
-from spreadlab.storage.schema import State
+from spreadlab.storage.schema import WORST_FIRST
 from spreadlab.storage.store import Location
 from spreadlab.tasks.errors import InputError
 
@@ -86,18 +86,17 @@ def _as_results(given: xr.Dataset | Results) -> Results:
 
 
 def _totals(groups: Results) -> pd.DataFrame:
-    """How much is done. A unit of work takes the worst state of its results."""
-    worst_first = [State.PENDING, State.FAILED, State.UNREACHABLE, State.DONE]
+    """How much is done."""
     rows = {}
     for name, ds in groups.items():
         kind = KINDS[ds.attrs["kind"]]
         for table in (table for table in kind.tables if table.state in ds):
-            states, so_far = ds[table.state].rename("state"), np.zeros(len(worst_first) + 1, int)
+            states, counts = ds[table.state].rename("state"), np.zeros(len(WORST_FIRST), int)
             for _, portion in portions(states.to_dataset(), table.trial, ["network"]):
                 state = portion.state.transpose(..., table.dims[-1], missing_dims="ignore").values
-                so_far += [table.count(np.isin(state, worst_first[:n])) for n in range(len(so_far))]
-            pending, failed, unreachable, done = np.diff(so_far)
+                counts += table.count_by_state(state)
+            pending, failed, unreachable, done = counts
             what = table.counts if name == kind.name else f"{table.counts} of {name}"
-            rows[what] = so_far[-1], done, pending, failed, unreachable
+            rows[what] = counts.sum(), done, pending, failed, unreachable
     frame = pd.DataFrame(rows, ["asked", "done", "pending", "failed", "unreachable"]).T
     return frame[frame.asked > 0]

@@ -6,11 +6,8 @@ import numpy as np
 import pandas as pd
 
 from spreadlab.storage.group import Group
-from spreadlab.storage.schema import State, Table
+from spreadlab.storage.schema import WORST_FIRST, Table
 from spreadlab.storage.store import Location, Store
-
-# A unit of work takes the first of these states that any of its results has.
-_WORST_FIRST = (State.PENDING, State.FAILED, State.UNREACHABLE, State.DONE)
 
 
 def status(store: Location) -> pd.DataFrame:
@@ -41,7 +38,7 @@ def status(store: Location) -> pd.DataFrame:
             what = table.counts if name == manifest.kind else f"{table.counts} of {name}"
             rows |= {(what, *key): counts for key, counts in _counts(group, table) if counts.any()}
     index = pd.MultiIndex.from_tuples(rows, names=["what", "network", "locator"])
-    frame = pd.DataFrame(rows.values(), index, [state.name.lower() for state in _WORST_FIRST])
+    frame = pd.DataFrame(rows.values(), index, [state.name.lower() for state in WORST_FIRST])
     return frame.assign(asked=frame.sum(axis=1))[["asked", "done", *frame.columns[:-1]]]
 
 
@@ -53,13 +50,13 @@ def totals(counts: pd.DataFrame) -> pd.DataFrame:
 def _counts(group: Group, table: Table) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
     labels = group.manifest.axes["locator"] if table.dims[-1] == "locator" else []
     for network in group.manifest.axes["network"]:
-        overall = np.zeros(len(_WORST_FIRST), int)
-        by_label = np.zeros((len(labels), len(_WORST_FIRST)), int)
+        overall = np.zeros(len(WORST_FIRST), int)
+        by_label = np.zeros((len(labels), len(WORST_FIRST)), int)
         for slab in group.stored_slabs(table, {"network": [network]}):
             state = group.read(table, slab)[table.state]
-            overall += np.diff([table.count(np.isin(state, _WORST_FIRST[:n])) for n in range(5)])
+            overall += table.count_by_state(state)
             for position, counts in enumerate(by_label):
-                counts += [np.sum(state[..., position] == each) for each in _WORST_FIRST]
+                counts += [np.sum(state[..., position] == each) for each in WORST_FIRST]
         yield (network, ""), overall
         if (by_label != overall).any():
             yield from zip(((network, label) for label in labels), by_label, strict=True)

@@ -13,6 +13,7 @@ import numpy as np
 from spreadlab.engine.kind import Axis, Kind, Request, Variant
 from spreadlab.inputs.choices import is_one_with_settings, labelled
 from spreadlab.inputs.entries import Entry
+from spreadlab.inputs.networks import NetworkSource, network_source
 from spreadlab.storage.schema import Axes
 from spreadlab.tasks.errors import InputError, unknown_name
 
@@ -61,6 +62,12 @@ def read_axis(
         unread = list(given) if _is_several(given) else [given]
         read = axis.read and given is not None and axis.read(axis.key, given)
         request.labels[axis.name] = read if isinstance(read, list) else unread
+
+
+def requested_network(argument: Any, request: Request) -> NetworkSource:
+    """A network of a section, read by that section's `directed` and `weights`."""
+    reading = {option: request.options.get(option) for option in ("directed", "weights")}
+    return network_source(argument, request.folder, **reading)
 
 
 def _entries(

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from spreadlab.engine.executors import Executor
 from spreadlab.engine.kind import Axis, Plan, Request, Variant
 from spreadlab.engine.ledger import Ledger
-from spreadlab.inputs.networks import NetworkSource, network_source
+from spreadlab.engine.requests import requested_network
 from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.inputs.stage_functions import choose_modification
 from spreadlab.inputs.values import fractions, trials, whole_number
@@ -30,14 +30,9 @@ def ranking_axes(rankings: Sequence[str]) -> tuple[Axis, ...]:
         Axis("repeat", 10, "repeats", read=trials),
         Axis("modification", "hide", choose=lambda x, asked: choose_modification(x, asked.folder)),
         Axis("d_J", 0, read=partial(fractions, interval="[0, 1)")),
-        Axis("network", keyword="networks", choose=_network),
+        Axis("network", keyword="networks", choose=requested_network),
         Axis("ranking", rankings, "rankings", choose=_ranking),
     )
-
-
-def _network(argument: Any, request: Request) -> NetworkSource:
-    reading = {option: request.options.get(option) for option in ("directed", "weights")}
-    return network_source(argument, request.folder, **reading)
 
 
 def _ranking(argument: Any, request: Request) -> Ranking:

@@ -23,6 +23,10 @@ class State(IntEnum):
     UNREACHABLE = 4
 
 
+# A unit of work takes the first of these states that any of its results has.
+WORST_FIRST = (State.PENDING, State.FAILED, State.UNREACHABLE, State.DONE)
+
+
 @dataclass(frozen=True)
 class Variable:
     """A float for each result.
@@ -97,6 +101,11 @@ class Table:
         """How many units of work a mask marks."""
         marked = _any_along_last(entries) if self.spans_last else entries
         return int(np.count_nonzero(marked)) // (1 + self.mirrored)
+
+    def count_by_state(self, state: np.ndarray) -> np.ndarray:
+        """How many units of work have each state of `WORST_FIRST`."""
+        sizes = range(len(WORST_FIRST) + 1)
+        return np.diff([self.count(np.isin(state, WORST_FIRST[:size])) for size in sizes])
 
 
 def _any_along_last(mask: np.ndarray) -> np.ndarray:

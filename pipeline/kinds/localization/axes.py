@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from spreadlab.engine.kind import Axis, Request
-from spreadlab.inputs.networks import FixedNetwork, NetworkSource, network_source
+from spreadlab.engine.requests import requested_network
+from spreadlab.inputs.networks import FixedNetwork, NetworkSource
 from spreadlab.inputs.placements import choose_placement
 from spreadlab.inputs.stage_functions import choose_locator, choose_modification, choose_spread
 from spreadlab.inputs.values import amounts, counts, flags, fractions, trials
@@ -29,8 +30,7 @@ INPUTS = {
 
 def _network(argument: Any, request: Request) -> NetworkSource:
     """A spread can cover one component only, so a fixed network is cropped once and for all."""
-    reading = {option: request.options.get(option) for option in ("directed", "weights")}
-    source = network_source(argument, request.folder, **reading)
+    source = requested_network(argument, request)
     if not isinstance(source, FixedNetwork):
         return source
     whole, part = source.network, connected(source.network)
