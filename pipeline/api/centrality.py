@@ -13,6 +13,7 @@ from spreadlab.inputs.rankings import Ranking, as_ranking, scores_by
 from spreadlab.inputs.values import whole_number
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.graph.labels import node_index
 from spreadlab.tasks.graph.network import STRENGTH_IF_GIVEN
 from spreadlab.tasks.influence.pickers import PICKERS
 from spreadlab.tasks.influence.rankings import RANKINGS, TWINS, WEIGHTED_UNASKED
@@ -90,7 +91,7 @@ def centrality(
         scores = scores_by(choice, graph, stream("centrality", seed))
     if name in TWINS and graph.is_plain:
         note(f"Links have no direction here, so {name} orders the nodes as {TWINS[name]} does.")
-    nodes = pd.Index(graph.labels, name="node", tupleize_cols=False)
+    nodes = node_index(graph)
     return pd.Series(scores, nodes, name=choice.label, copy=False)
 
 

@@ -26,7 +26,7 @@ from spreadlab.io.files.table import Columns
 from spreadlab.io.files.times import Calendar
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
-from spreadlab.tasks.graph.labels import find_nodes, strangers_listed
+from spreadlab.tasks.graph.labels import find_nodes, node_index, strangers_listed
 from spreadlab.tasks.graph.network import STRENGTH_IF_GIVEN, Network
 from spreadlab.tasks.graph.omissions import check_weights_can_go, left_open
 from spreadlab.tasks.localization.localize import NEEDS
@@ -252,6 +252,6 @@ def _ranking(
         in_set[credible_set(among_suspects, confidence)] = True
         columns |= {"probability": np.exp(among_suspects), "in_set": in_set}
     best_first = allowed[np.argsort(columns["rank"][allowed], kind="stable")]
-    index = pd.Index(network.labels[best_first], name="node", tupleize_cols=False)
+    index = node_index(network, best_first)
     table = {name: values[best_first] for name, values in columns.items()}
     return pd.DataFrame(table, index, copy=False), best_first

@@ -10,6 +10,7 @@ from spreadlab.inputs.networks import as_network, say_what_is_lacking
 from spreadlab.inputs.placements import choose_placement
 from spreadlab.inputs.values import whole_number
 from spreadlab.tasks.errors import InputError
+from spreadlab.tasks.graph.labels import node_index
 from spreadlab.tasks.influence.rankings import LEFT_OUT
 from spreadlab.tasks.localization.placement.covering import percent_covered
 from spreadlab.tasks.localization.placement.medians import mean_distances
@@ -98,5 +99,5 @@ def place(
         )
     return pd.DataFrame(
         {"order": np.arange(1, budget + 1), "coverage": coverage, "mean_distance": mean_distance},
-        pd.Index(graph.labels[observers], name="node", tupleize_cols=False),
+        node_index(graph, observers),
     )

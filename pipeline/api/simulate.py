@@ -10,6 +10,7 @@ from spreadlab.api.cell import one_cell
 from spreadlab.engine.calls import Watch
 from spreadlab.kinds.localization import stages
 from spreadlab.tasks.errors import InputError, Unreachable, listed
+from spreadlab.tasks.graph.labels import node_index
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.localization.observations import Delay
 from spreadlab.tasks.localization.quickest_paths import NOBODY, infectors
@@ -49,7 +50,7 @@ class Simulation:
     @property
     def observations(self) -> pd.Series:
         """By label, as `locate` takes them: times, with NaN for not reached, or else a snapshot."""
-        index = self._labelled(np.concatenate([self.observers, self.unreached]))
+        index = node_index(self.network, np.concatenate([self.observers, self.unreached]))
         times = np.concatenate([self.times, np.full(len(self.unreached), np.nan)])
         if self.snapshot:
             return pd.Series(times == 0, index, name="infected")
@@ -63,12 +64,9 @@ class Simulation:
         if self.infector is None:
             raise InputError("a spread of your own gives times alone, and not who infected whom")
         nodes = np.argsort(self.arrival, kind="stable")[: np.isfinite(self.arrival).sum()]
-        index, labels = self._labelled(nodes), self.network.labels.tolist()
+        index, labels = node_index(self.network, nodes), self.network.labels.tolist()
         by = [None if each == NOBODY else labels[each] for each in self.infector[nodes]]
         return pd.DataFrame({"time": self.arrival[nodes], "infector": pd.Series(by, index, object)})
-
-    def _labelled(self, nodes: np.ndarray) -> pd.Index:
-        return pd.Index(self.network.labels[nodes], name="node", tupleize_cols=False)
 
 
 def simulate(

@@ -13,6 +13,7 @@ from spreadlab.inputs.rankings import Ranking, choose_ranking
 from spreadlab.inputs.values import whole_number
 from spreadlab.io.notes import note
 from spreadlab.tasks.errors import InputError, unknown_name
+from spreadlab.tasks.graph.labels import node_index
 from spreadlab.tasks.influence.pickers.best_set import find_best_set
 from spreadlab.tasks.influence.spreading import models
 from spreadlab.tasks.influence.spreading.rankings import Runs
@@ -99,7 +100,7 @@ def spreaders(
         "encoding": encoding,
         "quiet": quiet,
     }
-    with watched(), on_threads(allowed_cores()):
+    with watched(), on_threads(allowed_cores):
         graph = as_network(network, seed=seed, directed=directed, weights=weights, **reading)
         if k > graph.n_nodes:
             raise InputError(f"k is {k:,}, but the network has only {graph.n_nodes:,} nodes")
@@ -123,7 +124,7 @@ def spreaders(
         "degree_reach": mean[1],
         "degree_reach_se": error[1],
     }
-    return pd.DataFrame(columns, pd.Index(graph.labels[nodes], name="node", tupleize_cols=False))
+    return pd.DataFrame(columns, node_index(graph, nodes))
 
 
 def _picked(

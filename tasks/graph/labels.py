@@ -135,3 +135,10 @@ def _near_match(stranger: str, known: dict[str, str]) -> str | None:
     if len(candidates) > _MOST_COMPARED:
         candidates = [each for each in candidates if each[:2] == loose[:2]][:_MOST_COMPARED]
     return next((known[near] for near in get_close_matches(loose, candidates, n=1)), None)
+
+
+def node_index(network: Network, nodes: np.ndarray | slice = slice(None)) -> Any:
+    """The labels of some nodes, as results are indexed. A label that is a tuple stays whole."""
+    import pandas as pd
+
+    return pd.Index(network.labels[nodes], name="node", tupleize_cols=False)

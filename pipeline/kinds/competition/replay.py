@@ -16,6 +16,7 @@ from spreadlab.kinds.competition.plan import CompetitionPlan
 from spreadlab.kinds.competition.schema import MATCHES
 from spreadlab.kinds.ranking_jobs import Awaited, RankedMap
 from spreadlab.tasks.errors import InputError, Unreachable
+from spreadlab.tasks.graph.labels import node_index
 from spreadlab.tasks.graph.network import Network
 from spreadlab.tasks.influence.competition import tolerance
 from spreadlab.tasks.progress import steps, watched
@@ -71,7 +72,7 @@ def replays(plan: CompetitionPlan, pairs: Sequence[Pair], number: int) -> list[R
         sides = setup.sides(graph, [(plan.names[one], plan.names[other]) for one, other in pairs])
         draws = setup.draws("opinions")
         opinions, courses = tolerance.replay(graph, sides, setup.protocol, draws, setup.target)
-    nodes = pd.Index(graph.labels, name="node", tupleize_cols=False)
+    nodes = node_index(graph)
     sweeps = pd.RangeIndex(1, setup.protocol.sweeps + 1, name="sweep")
     return [
         Replay(
